@@ -1,0 +1,36 @@
+#include "av.hpp"
+
+#include <array>
+#include <cstdarg>
+#include <string>
+#include <utility>
+
+#include "messages.hpp"
+
+namespace kiln::cli {
+namespace {
+
+// Error codes are vague, and the message logged just before one names the cause.
+thread_local std::string last_message;
+
+void KeepMessage(void* /*source*/, int level, const char* format, va_list arguments) {
+  if (level > AV_LOG_ERROR) return;
+  std::array<char, 256> line{};
+  std::vsnprintf(line.data(), line.size(), format, arguments);
+  last_message = line.data();
+  last_message.erase(last_message.find_last_not_of(".\n") + 1);
+}
+
+}  // namespace
+
+void CaptureAvMessages() { av_log_set_callback(KeepMessage); }
+
+int CheckAv(int result, std::string_view path, std::string_view action) {
+  const std::string detail = std::exchange(last_message, {});
+  if (result >= 0) return result;
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
+  av_strerror(result, cause.data(), cause.size());
+  throw FileError(path, "cannot {}: {}", action, detail.empty() ? cause.data() : detail);
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,81 @@
+#include "coded_input.hpp"
+
+#include "formats.hpp"
+#include "messages.hpp"
+
+namespace kiln::cli {
+namespace {
+
+kiln_stream_info WithColor(kiln_stream_info stream, const kiln_color& preferred) {
+  stream.color = Overridden(stream.color, preferred);
+  return stream;
+}
+
+class CodedInput final : public VideoInput {
+ public:
+  CodedInput(std::unique_ptr<CodedReader> reader, Clip clip, const InputOptions& options,
+             const Context& context)
+      : VideoInput(options, context),
+        reader_(std::move(reader)),
+        stream_(WithColor(reader_->stream(), options.color)),
+        decoder_(About(clip.name, [&] { return Decoder(context, stream_); })),
+        format_(NativeFormat(stream_)) {
+    clip_ = std::move(clip);
+    clip_.shape = {.format = format_, .width = stream_.width, .height = stream_.height, .color = stream_.color};
+    clip_.rate_numerator = stream_.rate_numerator;
+    clip_.rate_denominator = stream_.rate_denominator;
+  }
+
+  [[nodiscard]] const kiln_stream_info* stream() const override { return &stream_; }
+  [[nodiscard]] CodedFrame coded_frame() const override { return frame_; }
+
+  // The decoder converts formats itself, from unrounded samples.
+  void Request(kiln_pixel_format format, const kiln_color& color) override {
+    format_ = format;
+    if (ChangesSamples(stream_.color, color)) VideoInput::Request(format, color);
+  }
+
+ private:
+  bool Advance() override {
+    const std::optional<CodedFrame> frame = reader_->Next();
+    frame_ = frame.value_or(CodedFrame());
+    return frame.has_value();
+  }
+
+  const kiln_picture* CurrentPicture() override {
+    if (!picture_) picture_.emplace(context_, format_, stream_.width, stream_.height);
+    try {
+      if (const auto damage = decoder_.DecodeDespiteDamage(frame_, *picture_)) {
+        ReportDamage(fmt::format("frame {} is damaged: {}", index(), *damage));
+      }
+      has_decoded_ = true;
+    } catch (const Error& error) {
+      if (error.status() != KILN_ERROR_CORRUPT && error.status() != KILN_ERROR_UNSUPPORTED) throw;
+      // Repeating keeps the later frames at their times.
+      ReportDamage(fmt::format("frame {} {}: {}", index(),
+                               has_decoded_ ? "repeats the one before" : "is left out", error.what()));
+    }
+    return has_decoded_ ? &*picture_ : nullptr;
+  }
+
+  std::unique_ptr<CodedReader> reader_;
+  kiln_stream_info stream_;
+  Decoder decoder_;
+  kiln_pixel_format format_;
+  std::optional<Picture> picture_;
+  CodedFrame frame_;
+  bool has_decoded_ = false;
+};
+
+}  // namespace
+
+kiln_pixel_format NativeFormat(const kiln_stream_info& stream) {
+  return PlanarFormat(stream.chroma, stream.bit_depth != 0 ? stream.bit_depth : 16);
+}
+
+std::unique_ptr<VideoInput> OpenCodedInput(std::unique_ptr<CodedReader> reader, Clip clip,
+                                           const InputOptions& options, const Context& context) {
+  return std::make_unique<CodedInput>(std::move(reader), std::move(clip), options, context);
+}
+
+}  // namespace kiln::cli

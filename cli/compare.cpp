@@ -1,0 +1,114 @@
+// The compare and quality commands.
+
+#include "commands.hpp"
+#include "differences.hpp"
+#include "formats.hpp"
+#include "framekiln/pyrowave.h"
+
+namespace kiln::cli {
+namespace {
+
+// Two inputs read side by side, the second in the format and colour of the first.
+class Comparison {
+ public:
+  Comparison(const Options& options, const Context& context)
+      : first_(VideoInput::Open(options.input, context)),
+        second_(OpenSecond(options, context)),
+        differences_(first_->clip().shape.format) {
+    const kiln_picture& shape = first_->clip().shape;
+    const kiln_picture& other = second_->clip().shape;
+    if (shape.width != other.width || shape.height != other.height) {
+      throw FileError(second_->clip().name, "is {}x{}, but {} is {}x{}", other.width, other.height,
+                      first_->clip().name, shape.width, shape.height);
+    }
+    second_->Request(shape.format, FormatTraits(shape.format).is_rgb ? kiln_color{} : shape.color);
+  }
+
+  [[nodiscard]] const VideoInput& second() const { return *second_; }
+  [[nodiscard]] const Differences& differences() const { return differences_; }
+  [[nodiscard]] int64_t frames() const { return frames_; }
+  [[nodiscard]] bool is_sound() const {
+    return !lengths_differ_ && !first_->is_damaged() && !second_->is_damaged();
+  }
+
+  // Compares a pair of pictures and returns the first, or null at the end.
+  const kiln_picture* Next() {
+    const kiln_picture* a = first_->Next();
+    const kiln_picture* b = second_->Next();
+    lengths_differ_ = (a == nullptr) != (b == nullptr);
+    if (lengths_differ_) {
+      Note("{} ends after {}, before the other input", (a == nullptr ? first_ : second_)->clip().name,
+           Count(frames_, "frame"));
+    }
+    if (a == nullptr || b == nullptr) return nullptr;
+    differences_.Add(*a, *b);
+    ++frames_;
+    return a;
+  }
+
+  void Print() const {
+    fmt::print("frames: {}\n", frames_);
+    for (int c = 0; c < differences_.component_count(); ++c) {
+      fmt::print("PSNR {}: {:.2f} dB, largest difference {}\n", differences_.NameOf(c),
+                 differences_.Psnr(c), differences_.Largest(c));
+    }
+    fmt::print("PSNR overall: {:.2f} dB\n", differences_.OverallPsnr());
+  }
+
+ private:
+  static std::unique_ptr<VideoInput> OpenSecond(const Options& options, const Context& context) {
+    return VideoInput::Open({.path = options.second_input, .frames = options.input.frames, .max_pixels = options.input.max_pixels}, context);
+  }
+
+  std::unique_ptr<VideoInput> first_;
+  std::unique_ptr<VideoInput> second_;
+  Differences differences_;
+  int64_t frames_ = 0;
+  bool lengths_differ_ = false;
+};
+
+}  // namespace
+
+ExitStatus Compare(const Options& options) {
+  Comparison comparison(options, Context(options.context));
+  while (comparison.Next() != nullptr) {
+  }
+  comparison.Print();
+
+  const Differences& differences = comparison.differences();
+  for (int c = 0; options.min_psnr && c < differences.component_count(); ++c) {
+    if (differences.Psnr(c) < *options.min_psnr) {
+      Note("{} is below {} dB", differences.NameOf(c), *options.min_psnr);
+      return kFailed;
+    }
+  }
+  return comparison.is_sound() ? kDone : kFailed;
+}
+
+ExitStatus Quality(const Options& options) {
+  const Context context(options.context);
+  Comparison comparison(options, context);
+  const VideoInput& coded = comparison.second();
+  const kiln_stream_info* stream = coded.stream();
+  if (stream == nullptr) {
+    throw FileError(coded.clip().name, "is not a stream of Framekiln's codecs; use compare");
+  }
+
+  size_t bytes = 0;
+  double weighted_error = 0;
+  while (const kiln_picture* source = comparison.Next()) {
+    const CodedFrame frame = coded.coded_frame();
+    bytes += frame.size();
+    double errors[3];
+    About(coded.clip().name, [&] {
+      Check(kiln_pyrowave_weighted_error(context.get(), stream, source, frame.data(), frame.size(), errors));
+    });
+    weighted_error += errors[0] + errors[1] + errors[2];
+  }
+  comparison.Print();
+  fmt::print("bytes a frame: {}\n", bytes / comparison.frames());
+  fmt::print("weighted error: {:.4e}\n", weighted_error / static_cast<double>(comparison.frames()));
+  return comparison.is_sound() ? kDone : kFailed;
+}
+
+}  // namespace kiln::cli

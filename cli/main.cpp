@@ -1,0 +1,192 @@
+// The command line.
+
+#include <exception>
+#include <map>
+#include <regex>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+#include "formats.hpp"
+
+namespace kiln::cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  framekiln encode game.mp4 -o game.pwv1 --bitrate 200M
+  framekiln decode game.pwv1 -o frames/%06d.png
+  framekiln decode game.pwv1 -o - | ffplay -
+  framekiln quality game.mp4 game.pwv1
+
+Exit status: 0 done, 1 failed or damaged input, 2 wrong usage.)";
+
+// An option whose values are a few names.
+template <class Value, class Target>
+CLI::Option* AddChoice(CLI::App& app, const char* name, Target& target,
+                       const std::map<std::string, Value>& values, const char* help) {
+  const auto set = [&target, values](const std::string& chosen) { target = values.at(chosen); };
+  return app.add_option_function<std::string>(name, set, help)
+      ->transform(CLI::IsMember(values, CLI::ignore_case));
+}
+
+// An option for a positive amount, which may end in k, M or G.
+template <class Number>
+CLI::Option* AddAmount(CLI::App& app, const char* name, Number& target, const char* help) {
+  const auto set = [&target, name](const std::string& text) {
+    std::smatch parts;
+    const bool is_number = std::regex_match(text, parts, std::regex(R"((\d{1,15}(?:\.\d{1,9})?)([kKmMgG]?))"));
+    const std::map<std::string, double> units{{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}};
+    const double amount = is_number ? std::stod(parts[1]) * units.at(CLI::detail::to_lower(parts[2])) : 0;
+    if (amount < 1 || amount > 1e18) {
+      throw CLI::ValidationError(name, text + " is not an amount such as 400000, 400k or 1.5M");
+    }
+    target = static_cast<Number>(std::round(amount));
+  };
+  return app.add_option_function<std::string>(name, set, help)->type_name("N");
+}
+
+void AddDevice(CLI::App& app, kiln_context_options& context) {
+  const auto set = [&context](const std::string& text) {
+    std::smatch parts;
+    if (!std::regex_match(text, parts, std::regex(R"(auto|cpu|vulkan(?::(\d{1,4}))?)"))) {
+      throw CLI::ValidationError("--device", text + " is not auto, cpu, vulkan or vulkan:N");
+    }
+    context.backend = text == "auto" ? KILN_BACKEND_AUTO : KILN_BACKEND_VULKAN;
+    if (text == "cpu") context.backend = KILN_BACKEND_CPU;
+    if (parts[1].matched) context.gpu_id = std::stoi(parts[1]) + 1;
+  };
+  app.add_option_function<std::string>("--device", set, "Where to work; see `devices`. Default: auto")
+      ->type_name("auto|cpu|vulkan[:N]");
+  app.add_option("--threads", context.threads, "Threads for codec work. Default: all cores")
+      ->check(CLI::Range(0, 1024));
+}
+
+void AddInput(CLI::App& app, Options& options, const char* name = "input") {
+  app.add_option(name, options.input.path, "A video, an image, numbered images, or - for a pipe")
+      ->required();
+  AddAmount(app, "--max-pixels", options.input.max_pixels,
+            "Refuse larger pictures. Default: 8192 x 8192");
+}
+
+void AddReading(CLI::App& app, Options& options, const char* name = "input") {
+  AddInput(app, options, name);
+  AddDevice(app, options.context);
+  InputOptions& input = options.input;
+  app.add_option("--start", input.start, "The first frame to read, from 0")->check(CLI::NonNegativeNumber);
+  app.add_option("--frames", input.frames, "The most frames to read")->check(CLI::PositiveNumber);
+  AddChoice<uint32_t>(app, "--matrix", input.color.matrix,
+                      {{"bt601", KILN_MATRIX_BT601}, {"bt709", KILN_MATRIX_BT709}, {"bt2020", KILN_MATRIX_BT2020}},
+                      "Override the input's matrix; for RGB, the one to convert to");
+  AddChoice<kiln_range>(app, "--range", input.color.range,
+                        {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
+                        "Override the input's range; for RGB, the one to convert to");
+}
+
+void AddWriting(CLI::App& app, Options& options, const char* files, const std::vector<std::string>& formats) {
+  app.add_option("-o,--output", options.output.path, fmt::format("{}, or - for a pipe", files));
+  app.add_option("--format", options.output.format,
+                 "Instead of going by the output's name; null does the work and writes nothing")
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  app.add_flag("-f,--force", options.output.rule.force, "Replace an existing output");
+  app.add_flag("-q,--quiet", options.quiet, "Print only errors");
+}
+
+void AddEncoding(CLI::App& app, EncodeOptions& encode) {
+  AddAmount(app, "--bytes-per-frame", encode.bytes_per_frame,
+            "No frame is larger. Default: 400k at 1080p 4:2:0, in proportion")
+      ->excludes(AddAmount(app, "--bitrate", encode.bits_per_second, "In bits a second, such as 200M"));
+  AddChoice<kiln_chroma>(app, "--chroma", encode.chroma, {{"420", KILN_CHROMA_420}, {"444", KILN_CHROMA_444}},
+                         "PyroWave's subsampling. Default: the least that keeps the input's");
+  AddChoice<kiln_effort>(app, "--effort", encode.effort,
+                         {{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}},
+                         "best gives a better picture in the same bytes, more slowly");
+}
+
+void AddPixelFormat(CLI::App& app, Options& options) {
+  const auto set = [&options](const std::string& name) {
+    options.pixel_format = FormatNamed(name);
+    if (options.pixel_format) return;
+    std::string known = NameOf(KILN_FORMAT_V210);
+    for (const kiln_pixel_format format : SharedFormats()) known += " " + NameOf(format);
+    throw CLI::ValidationError("--pixel-format", name + " is not one of " + known);
+  };
+  app.add_option_function<std::string>("--pixel-format", set,
+                                       "By FFmpeg's name, such as nv12. Default: the stream's own");
+}
+
+using Command = ExitStatus (*)(const Options&);
+
+void AddCommands(CLI::App& app, Options& options, Command& chosen) {
+  const auto add = [&](const char* name, const char* help, Command command) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
+  };
+  CLI::App& encode = add("encode", "Encode a video", Encode);
+  AddReading(encode, options);
+  AddWriting(encode, options, "A .pwv1 file", {"pwv1", "null"});
+  AddEncoding(encode, options.encode);
+
+  CLI::App& decode = add("decode", "Decode a video to Y4M, raw planes or images", Decode);
+  AddReading(decode, options);
+  AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
+             {"y4m", "raw", "png", "tiff", "dpx", "null"});
+  AddPixelFormat(decode, options);
+
+  CLI::App& info = add("info", "Describe a video", Info);
+  AddInput(info, options);
+  info.add_flag("--json", options.json, "Print JSON");
+
+  CLI::App& compare = add("compare", "Measure the PSNR between two videos", Compare);
+  AddReading(compare, options, "first");
+  compare.add_option("second", options.second_input, "Compared in the first's format")->required();
+  compare.add_option("--min-psnr", options.min_psnr, "Fail if any component is below this, in dB");
+
+  CLI::App& quality = add("quality", "Measure a stream against its source", Quality);
+  AddReading(quality, options, "source");
+  quality.add_option("stream", options.second_input, "The encoded file")->required();
+
+  CLI::App& bench = add("bench", "Time encoding and decoding a video's first frames", Bench);
+  AddReading(bench, options);
+  AddEncoding(bench, options.encode);
+  AddPixelFormat(bench, options);
+  bench.add_flag("--json", options.json, "Print JSON");
+
+  add("devices", "List the CPU and the GPUs", Devices);
+}
+
+ExitStatus Run(int argc, char** argv) {
+  CLI::App app("Encodes and decodes PyroWave video.", "framekiln");
+  app.set_version_flag("--version", fmt::format("framekiln {}.{}.{}", KILN_VERSION_MAJOR,
+                                                KILN_VERSION_MINOR, KILN_VERSION_PATCH));
+  app.require_subcommand(0, 1);
+  Options options;
+  Command command = nullptr;
+  AddCommands(app, options, command);
+  app.footer(kExamples);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kDone : kWrongUsage;
+  }
+  if (command == nullptr) {
+    fmt::print(stderr, "{}", app.help());
+    return kWrongUsage;
+  }
+  options.output.rule.input = options.input.path;
+  options.context.max_pixels = options.input.max_pixels;
+  return command(options);
+}
+
+}  // namespace
+}  // namespace kiln::cli
+
+int main(int argc, char** argv) {
+  using namespace kiln::cli;
+  CaptureAvMessages();
+  CleanUpOnSignals();
+  try {
+    return Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "framekiln: %s\n", error.what());
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? kWrongUsage : kFailed;
+  }
+}

@@ -1,0 +1,36 @@
+#include "repacker.hpp"
+
+extern "C" {
+#include <libswscale/swscale.h>
+}
+
+#include "messages.hpp"
+
+namespace kiln::cli {
+
+void Repacker::Free::operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
+
+const AVFrame& Repacker::Repack(const AVFrame& frame, AVPixelFormat format, std::string_view path) {
+  if (frame.format == format) return frame;
+  const auto from = static_cast<AVPixelFormat>(frame.format);
+  constexpr int kFlags = SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
+  scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height, from, frame.width,
+                                     frame.height, format, kFlags, nullptr, nullptr, nullptr));
+  if (!scaler_) throw FileError(path, "cannot convert pixels of {}", av_get_pix_fmt_name(from));
+  // Equal ranges keep the samples as they are, grey ones included.
+  const int* factors = sws_getCoefficients(SWS_CS_DEFAULT);
+  sws_setColorspaceDetails(scaler_.get(), factors, 0, factors, 0, 0, 1 << 16, 1 << 16);
+
+  av_frame_unref(result_.get());
+  result_->format = format;
+  result_->width = frame.width;
+  result_->height = frame.height;
+  CheckAv(av_frame_get_buffer(result_.get(), 0), path, "allocate a picture");
+  CheckAv(av_frame_copy_props(result_.get(), &frame), path, "allocate a picture");
+  CheckAv(sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, result_->data,
+                    result_->linesize),
+          path, "convert a picture");
+  return *result_;
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "av.hpp"
+
+struct SwsContext;
+
+namespace kiln::cli {
+
+// Moves samples between formats that only FFmpeg has and the nearest ones that the library has.
+// Both are RGB or both are not, so colours never change.
+class Repacker {
+ public:
+  // The result lives until the next call.
+  const AVFrame& Repack(const AVFrame& frame, AVPixelFormat format, std::string_view path);
+
+ private:
+  struct Free {
+    void operator()(SwsContext* scaler) const;
+  };
+
+  std::unique_ptr<SwsContext, Free> scaler_;
+  AvOwner<AVFrame> result_ = Own(av_frame_alloc());
+};
+
+}  // namespace kiln::cli

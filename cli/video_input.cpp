@@ -1,0 +1,101 @@
+#include "video_input.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "coded_input.hpp"
+#include "foreign_input.hpp"
+#include "formats.hpp"
+#include "messages.hpp"
+#include "pwv1.hpp"
+
+namespace kiln::cli {
+namespace {
+
+constexpr int64_t kMaxDamageReports = 20;
+
+bool IsPacked(const kiln_picture& picture) {
+  kiln_picture packed = picture;
+  Check(kiln_picture_attach(&packed, picture.planes[0].data, SIZE_MAX));
+  return std::ranges::equal(picture.planes, packed.planes, [](const kiln_plane& a, const kiln_plane& b) {
+    return a.data == b.data && a.stride == b.stride;
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, const Context& context) {
+  const std::string& path = options.path;
+  if (IsNumberedPattern(path) && !std::filesystem::exists(path)) {
+    return OpenForeignInput(std::make_unique<Demuxer>(path, options.max_pixels), options, context);
+  }
+  auto file = File::Open(path);
+  if (IsPwv1(*file) || ExtensionOf(path) == "pwv1") {
+    const std::string name = file->name();
+    return OpenCodedInput(ReadPwv1(std::move(file)), {.name = name, .container = "pwv1", .codec = "pyrowave"}, options, context);
+  }
+  return OpenForeignInput(std::make_unique<Demuxer>(std::move(file), options.max_pixels), options, context);
+}
+
+void VideoInput::Request(kiln_pixel_format format, const kiln_color& color) {
+  requested_.emplace(context_, format, clip_.shape.width, clip_.shape.height);
+  requested_color_ = color;
+}
+
+const kiln_picture* VideoInput::AsRequested(const kiln_picture& picture) {
+  if (!requested_) return &picture;
+  if (picture.format == requested_->format && !ChangesSamples(picture.color, requested_color_) &&
+      IsPacked(picture)) {
+    return &picture;
+  }
+  requested_->color = requested_color_;
+  About(clip_.name, [&] { Check(kiln_picture_convert(context_.get(), &picture, &*requested_)); });
+  return &*requested_;
+}
+
+const kiln_picture* VideoInput::NextInRange() {
+  while (index_ + 1 - options_.start < options_.frames && Advance()) {
+    if (++index_ < options_.start) continue;
+    if (const kiln_picture* picture = CurrentPicture()) return picture;
+  }
+  return nullptr;
+}
+
+const kiln_picture* VideoInput::Next() {
+  const kiln_picture* picture = nullptr;
+  try {
+    picture = NextInRange();
+  } catch (const FileError& error) {
+    if (!gave_picture_) throw;
+    ++damage_count_;
+    Note("{}", error.what());
+  }
+  if (picture == nullptr && !gave_picture_) {
+    if (index_ >= options_.start) throw FileError(clip_.name, "has no frame that can be decoded");
+    if (index_ < 0) throw FileError(clip_.name, "holds no frames");
+    throw FileError(clip_.name, "has only {}, so none to start at {}", Count(index_ + 1, "frame"),
+                    options_.start);
+  }
+  gave_picture_ = true;
+  return picture != nullptr ? AsRequested(*picture) : nullptr;
+}
+
+bool VideoInput::Skip() {
+  try {
+    if (!Advance()) return false;
+    ++index_;
+    return true;
+  } catch (const FileError& error) {
+    ++damage_count_;
+    Note("{}", error.what());
+    return false;
+  }
+}
+
+void VideoInput::ReportDamage(const std::string& message) {
+  ++damage_count_;
+  if (damage_count_ <= kMaxDamageReports) Note("{}: {}", clip_.name, message);
+  if (damage_count_ == kMaxDamageReports) Note("{}: further damage is not listed", clip_.name);
+}
+
+}  // namespace kiln::cli

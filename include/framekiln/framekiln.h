@@ -1,0 +1,360 @@
+/* Framekiln: encoders and decoders for intra-frame video.
+ *
+ * Make a context, then a decoder or an encoder for each stream, then call kiln_decode or
+ * kiln_encode once a frame.
+ *
+ * Structs.  Set struct_size to sizeof the struct and zero the rest: zero is always the default.
+ * Errors.   Any status but KILN_OK is a failure, and kiln_last_error names its cause.
+ * Threads.  Any number of threads may share a context. A decoder or an encoder takes one call at
+ *           a time, from any thread.
+ * Memory.   Pictures and frames stay the caller's, need no padding or alignment, and are not
+ *           used after the call returns.
+ */
+#ifndef FRAMEKILN_FRAMEKILN_H
+#define FRAMEKILN_FRAMEKILN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define KILN_VERSION_MAJOR 0
+#define KILN_VERSION_MINOR 1
+#define KILN_VERSION_PATCH 0
+#define KILN_VERSION (KILN_VERSION_MAJOR * 10000 + KILN_VERSION_MINOR * 100 + KILN_VERSION_PATCH)
+
+#if defined(_WIN32) && defined(KILN_BUILDING_DLL)
+#define KILN_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define KILN_API __attribute__((visibility("default")))
+#else
+#define KILN_API
+#endif
+
+/* In C++ a fixed type makes every int a value that the library may inspect and refuse. */
+#ifdef __cplusplus
+#define KILN_ENUM(name) enum name : int
+extern "C" {
+#else
+#define KILN_ENUM(name) enum name
+#endif
+
+/* ---- Status ---- */
+
+typedef KILN_ENUM(kiln_status) {
+  KILN_OK = 0,
+  KILN_ERROR_INVALID_ARGUMENT = 1,
+  /* The data breaks the format's rules, and no picture came of it. */
+  KILN_ERROR_CORRUPT = 2,
+  /* The whole picture was written, but parts of it were filled in for bad or missing data. */
+  KILN_ERROR_DAMAGED = 3,
+  KILN_ERROR_UNSUPPORTED = 4,
+  KILN_ERROR_OVER_LIMIT = 5,
+  KILN_ERROR_BUFFER_TOO_SMALL = 6,
+  KILN_ERROR_OUT_OF_MEMORY = 7,
+  KILN_ERROR_NO_GPU = 8,
+  KILN_ERROR_DEVICE_LOST = 9
+} kiln_status;
+
+/* The cause of this thread's last failure. Valid until the thread's next call into the library. */
+KILN_API const char* kiln_last_error(void);
+
+/* The library's KILN_VERSION, which may be newer than this header's. */
+KILN_API uint32_t kiln_version(void);
+
+/* ---- Contexts ---- */
+
+typedef struct kiln_context kiln_context;
+
+typedef KILN_ENUM(kiln_backend) {
+  KILN_BACKEND_CPU = 0,
+  /* Fails rather than falling back to the CPU. Accepts a software device. */
+  KILN_BACKEND_VULKAN = 1,
+  /* A hardware GPU where there is one that can do the job, else the CPU. */
+  KILN_BACKEND_AUTO = 2
+} kiln_backend;
+
+/* Calls task(task_data, i) once for each i below count, on any threads, and returns when all have
+ * returned. */
+typedef void (*kiln_parallel_for)(void* opaque, uint32_t count, void (*task)(void*, uint32_t),
+                                  void* task_data);
+
+/* Receives notes that are not failures, and must not call the library. */
+typedef void (*kiln_log)(void* opaque, const char* message);
+
+typedef struct kiln_context_options {
+  uint32_t struct_size;
+  kiln_backend backend;
+  /* The id of a kiln_gpu_info. Default: the GPU likely to be fastest. */
+  uint32_t gpu_id;
+  /* Threads that work on a frame, the calling one included. Default: one for each usable core. */
+  uint32_t threads;
+  /* Larger pictures are refused. Defaults: 16384 a side, and 8192 x 8192 pixels in all. */
+  uint32_t max_side;
+  /* Nonzero adds the GPU's own stages to kiln_timings, at a small cost. */
+  uint32_t time_gpu;
+  uint64_t max_pixels;
+  /* A name from kiln_instruction_set. Default: the fastest. */
+  const char* instruction_set;
+  /* Replaces the context's own threads. It is asked for at most `threads` tasks at a time. */
+  kiln_parallel_for parallel_for;
+  kiln_log log;
+  /* Passed to both callbacks. */
+  void* opaque;
+} kiln_context_options;
+
+typedef struct kiln_context_info {
+  uint32_t struct_size;
+  uint32_t threads;
+  const char* instruction_set;
+  /* NULL without a GPU. Lives as long as the context. */
+  const char* gpu_name;
+} kiln_context_info;
+
+typedef struct kiln_gpu_info {
+  uint32_t struct_size;
+  uint32_t id;
+  /* Nonzero for a driver that runs on the CPU, such as lavapipe. */
+  uint32_t is_software;
+  char name[256];
+} kiln_gpu_info;
+
+/* options may be NULL. */
+KILN_API kiln_status kiln_context_create(const kiln_context_options* options,
+                                         kiln_context** context);
+/* Decoders and encoders may outlive their context. Like every destroy function, it takes NULL. */
+KILN_API void kiln_context_destroy(kiln_context* context);
+KILN_API kiln_status kiln_context_describe(const kiln_context* context, kiln_context_info* info);
+
+/* Describes the Vulkan device at index, counting from 0. KILN_ERROR_NO_GPU past the last one. */
+KILN_API kiln_status kiln_gpu_describe(uint32_t index, kiln_gpu_info* info);
+/* The instruction sets that this build can run on this CPU, fastest first. NULL past the last. */
+KILN_API const char* kiln_instruction_set(uint32_t index);
+
+/* ---- Pictures ---- */
+
+typedef KILN_ENUM(kiln_layout) {
+  /* Planes Y', Cb, Cr, and alpha for YUVA. 8 to 16 bits; over 8, the low bits of 16-bit words. */
+  KILN_LAYOUT_YUV420 = 1,
+  KILN_LAYOUT_YUV422 = 2,
+  KILN_LAYOUT_YUV444 = 3,
+  KILN_LAYOUT_YUVA420 = 4,
+  KILN_LAYOUT_YUVA422 = 5,
+  KILN_LAYOUT_YUVA444 = 6,
+  /* Planes Y' and CbCr. 8 to 16 bits; over 8, the high bits of 16-bit words. */
+  KILN_LAYOUT_SEMIPLANAR420 = 7,
+  KILN_LAYOUT_SEMIPLANAR422 = 8,
+  /* 4:2:2 in one plane, at 8 and at 10 bits. A v210 row takes 128 bytes for every 48 pixels. */
+  KILN_LAYOUT_UYVY = 9,
+  KILN_LAYOUT_V210 = 10,
+  /* Full-range R'G'B' in one plane, named in memory order. 8 or 16 bits. */
+  KILN_LAYOUT_RGB = 11,
+  KILN_LAYOUT_RGBA = 12,
+  KILN_LAYOUT_BGRA = 13,
+  /* A 32-bit word a pixel, with red in its lowest 10 bits and alpha in its highest 2. */
+  KILN_LAYOUT_RGB10A2 = 14
+} kiln_layout;
+
+/* A layout at a bit depth. Words are little-endian. */
+typedef uint32_t kiln_pixel_format;
+#define KILN_FORMAT(layout, bit_depth) ((kiln_pixel_format)(layout) << 8 | (bit_depth))
+
+#define KILN_FORMAT_YUV420P KILN_FORMAT(KILN_LAYOUT_YUV420, 8)
+#define KILN_FORMAT_YUV444P KILN_FORMAT(KILN_LAYOUT_YUV444, 8)
+#define KILN_FORMAT_YUV422P10 KILN_FORMAT(KILN_LAYOUT_YUV422, 10)
+#define KILN_FORMAT_NV12 KILN_FORMAT(KILN_LAYOUT_SEMIPLANAR420, 8)
+#define KILN_FORMAT_P010 KILN_FORMAT(KILN_LAYOUT_SEMIPLANAR420, 10)
+#define KILN_FORMAT_P210 KILN_FORMAT(KILN_LAYOUT_SEMIPLANAR422, 10)
+#define KILN_FORMAT_UYVY KILN_FORMAT(KILN_LAYOUT_UYVY, 8)
+#define KILN_FORMAT_V210 KILN_FORMAT(KILN_LAYOUT_V210, 10)
+#define KILN_FORMAT_RGBA KILN_FORMAT(KILN_LAYOUT_RGBA, 8)
+#define KILN_FORMAT_BGRA KILN_FORMAT(KILN_LAYOUT_BGRA, 8)
+#define KILN_FORMAT_RGBA16 KILN_FORMAT(KILN_LAYOUT_RGBA, 16)
+#define KILN_FORMAT_RGB10A2 KILN_FORMAT(KILN_LAYOUT_RGB10A2, 10)
+
+typedef KILN_ENUM(kiln_range) {
+  KILN_RANGE_UNKNOWN = 0,
+  KILN_RANGE_LIMITED = 1,
+  KILN_RANGE_FULL = 2
+} kiln_range;
+
+/* Where subsampled chroma lies across a row. Down the picture it always lies between two rows. */
+typedef KILN_ENUM(kiln_siting) {
+  KILN_SITING_UNKNOWN = 0,
+  KILN_SITING_LEFT = 1,
+  KILN_SITING_CENTER = 2
+} kiln_siting;
+
+/* The usual code points of ITU-T H.273. */
+enum {
+  KILN_PRIMARIES_BT709 = 1,
+  KILN_PRIMARIES_BT2020 = 9,
+  KILN_TRANSFER_BT709 = 1,
+  KILN_TRANSFER_SRGB = 13,
+  KILN_TRANSFER_PQ = 16,
+  KILN_TRANSFER_HLG = 18,
+  KILN_MATRIX_BT709 = 1,
+  KILN_MATRIX_BT601 = 6,
+  KILN_MATRIX_BT2020 = 9
+};
+
+/* The first three are H.273 codes, where both 0 and 2 mean unknown: matrix 0 is not RGB. */
+typedef struct kiln_color {
+  uint32_t primaries;
+  uint32_t transfer;
+  uint32_t matrix;
+  kiln_range range;
+  kiln_siting siting;
+} kiln_color;
+
+typedef KILN_ENUM(kiln_field_order) {
+  KILN_PROGRESSIVE = 0,
+  KILN_TOP_FIELD_FIRST = 1,
+  KILN_BOTTOM_FIELD_FIRST = 2
+} kiln_field_order;
+
+typedef struct kiln_plane {
+  /* The top row. */
+  void* data;
+  /* Bytes from a row to the one below it; negative for a picture stored bottom up. */
+  ptrdiff_t stride;
+  /* The bytes that may be used, counted from the row at the lowest address. */
+  size_t size;
+} kiln_plane;
+
+typedef struct kiln_picture {
+  uint32_t struct_size;
+  kiln_pixel_format format;
+  uint32_t width;
+  uint32_t height;
+  /* kiln_encode reads these two, and kiln_decode sets them. */
+  kiln_color color;
+  kiln_field_order field_order;
+  kiln_plane planes[4];
+} kiln_picture;
+
+/* The bytes that the planes of a picture of this format, width and height take back to back. */
+KILN_API kiln_status kiln_picture_measure(const kiln_picture* picture, size_t* size);
+/* Points the planes of a picture of this format, width and height into data, back to back. */
+KILN_API kiln_status kiln_picture_attach(kiln_picture* picture, void* data, size_t size);
+
+/* Copies a picture to another of its size, on the CPU. Converts pixel format, matrix, range and
+ * siting; what `to` leaves unknown of these follows `from`, and is filled in. */
+KILN_API kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from,
+                                          kiln_picture* to);
+
+/* Any memory works for a picture, but these two kinds reach a GPU without a copy by the CPU.
+ * Registered memory must stay mapped, in whole pages, until it is released. Memory that the driver
+ * will not take is still accepted, and is copied. Whatever is left is released with the context. */
+KILN_API kiln_status kiln_memory_allocate(kiln_context* context, size_t size, void** data);
+KILN_API kiln_status kiln_memory_register(kiln_context* context, void* data, size_t size);
+/* Frees allocated memory, or forgets registered memory. */
+KILN_API void kiln_memory_release(kiln_context* context, void* data);
+
+/* ---- Streams ---- */
+
+typedef KILN_ENUM(kiln_codec) { KILN_CODEC_PYROWAVE = 1 } kiln_codec;
+
+typedef KILN_ENUM(kiln_chroma) {
+  KILN_CHROMA_420 = 0,
+  KILN_CHROMA_422 = 1,
+  KILN_CHROMA_444 = 2
+} kiln_chroma;
+
+/* What the frames of a stream share. Each codec's header says which members it uses. */
+typedef struct kiln_stream_info {
+  uint32_t struct_size;
+  kiln_codec codec;
+  uint32_t width;
+  uint32_t height;
+  kiln_chroma chroma;
+  uint32_t bit_depth;
+  /* Each known member overrides what the frames say, or tells an encoder what to signal. */
+  kiln_color color;
+  /* Frames a second, as a fraction. A numerator of 0 means unknown, or unrelated images. */
+  uint32_t rate_numerator;
+  uint32_t rate_denominator;
+} kiln_stream_info;
+
+/* Reads a frame's header. Safe on untrusted bytes, as every function that takes a frame is. */
+KILN_API kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size,
+                                kiln_stream_info* info);
+
+typedef struct kiln_stage_time {
+  /* A static string. */
+  const char* name;
+  double microseconds;
+  /* Nonzero for a GPU's stage, which runs while the CPU is in its stage "submit and wait". */
+  uint32_t on_gpu;
+} kiln_stage_time;
+
+/* Where the time of the last frame went. */
+typedef struct kiln_timings {
+  uint32_t struct_size;
+  uint32_t stage_count;
+  kiln_stage_time stages[16];
+} kiln_timings;
+
+/* ---- Decoding ---- */
+
+typedef struct kiln_decoder kiln_decoder;
+
+KILN_API kiln_status kiln_decoder_create(kiln_context* context, const kiln_stream_info* stream,
+                                         kiln_decoder** decoder);
+KILN_API void kiln_decoder_destroy(kiln_decoder* decoder);
+
+/* Decodes one frame into a picture of the stream's size and of any pixel format. Y'CbCr keeps the
+ * stream's matrix and range. Alpha that the stream lacks comes out opaque. */
+KILN_API kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
+                                 kiln_picture* picture);
+KILN_API kiln_status kiln_decoder_timings(const kiln_decoder* decoder, kiln_timings* timings);
+
+/* ---- Encoding ---- */
+
+typedef struct kiln_encoder kiln_encoder;
+
+typedef KILN_ENUM(kiln_effort) {
+  KILN_EFFORT_DEFAULT = 0,
+  /* A better picture in the same bytes, in several times the time. */
+  KILN_EFFORT_BEST = 1
+} kiln_effort;
+
+typedef struct kiln_encoder_options {
+  uint32_t struct_size;
+  kiln_effort effort;
+} kiln_encoder_options;
+
+typedef struct kiln_frame_options {
+  uint32_t struct_size;
+  /* The most bytes that this frame may take. Default: the buffer's capacity. */
+  size_t budget;
+} kiln_frame_options;
+
+typedef struct kiln_encoder_info {
+  uint32_t struct_size;
+  /* The lowest budget that works. */
+  size_t min_frame_size;
+  /* No frame is larger, whatever its budget. */
+  size_t max_frame_size;
+} kiln_encoder_info;
+
+/* options may be NULL. */
+KILN_API kiln_status kiln_encoder_create(kiln_context* context, const kiln_stream_info* stream,
+                                         const kiln_encoder_options* options,
+                                         kiln_encoder** encoder);
+KILN_API void kiln_encoder_destroy(kiln_encoder* encoder);
+KILN_API kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_encoder_info* info);
+
+/* Encodes a picture of the stream's size and of any pixel format, and sets *size to the frame's
+ * bytes. The buffer must hold the budget or max_frame_size, whichever is less. options may be NULL.
+ *
+ * Colour that the stream leaves unknown follows the picture. Where the two differ in matrix, range,
+ * siting or subsampling, the samples are converted. */
+KILN_API kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
+                                 const kiln_frame_options* options, void* buffer, size_t capacity,
+                                 size_t* size);
+KILN_API kiln_status kiln_encoder_timings(const kiln_encoder* encoder, kiln_timings* timings);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,79 @@
+find_package(hwy 1.0.3 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(KILN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
+
+# Tests link these objects to reach the kernels, which the library does not export.
+add_library(kiln_objects OBJECT
+  api/codecs.cpp
+  api/context.cpp
+  api/guard.cpp
+  api/pictures.cpp
+  api/pyrowave.cpp
+  base/cpu.cpp
+  base/simd.cpp
+  base/thread_pool.cpp
+  picture/color.cpp
+  picture/picture_copier.cpp
+  picture/picture_rows.cpp
+  picture/picture_view.cpp
+  picture/pixel_format.cpp
+  picture/row_converter.cpp
+  picture/row_filters.cpp
+  picture/row_pack.cpp
+  picture/row_unpack.cpp
+  pyrowave/codec.cpp
+  pyrowave/cpu/analysis.cpp
+  pyrowave/cpu/band_reader.cpp
+  pyrowave/cpu/block_coder.cpp
+  pyrowave/cpu/coefficients.cpp
+  pyrowave/cpu/decoder.cpp
+  pyrowave/cpu/encoder.cpp
+  pyrowave/cpu/lifting.cpp
+  pyrowave/cpu/picture_transform.cpp
+  pyrowave/cpu/synthesis.cpp
+  pyrowave/cpu/weighted_error.cpp
+  pyrowave/gpu/decoder.cpp
+  pyrowave/gpu/encoder.cpp
+  pyrowave/gpu/geometry.cpp
+  pyrowave/gpu/kernels.cpp
+  pyrowave/ladder.cpp
+  pyrowave/syntax/frame_index.cpp
+  pyrowave/syntax/headers.cpp
+  pyrowave/syntax/layout.cpp
+  vulkan/buffer.cpp
+  vulkan/commands.cpp
+  vulkan/device.cpp
+  vulkan/device_picture.cpp
+  vulkan/functions.cpp
+  vulkan/host_memory.cpp
+  vulkan/instance.cpp
+)
+kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
+  analysis.comp gather.comp index.comp measure.comp pack.comp place.comp synthesis.comp)
+
+target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(kiln_objects SYSTEM PUBLIC ${KILN_VULKAN_INCLUDE_DIR})
+target_link_libraries(kiln_objects PUBLIC hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+# Encoders give the same bytes on every CPU, so the compiler must not fuse arithmetic.
+target_compile_options(kiln_objects PRIVATE -ffp-contract=off)
+# Kernels need vectors of a fixed size, of at least 128 bits.
+target_compile_definitions(kiln_objects PUBLIC
+  HWY_WANT_AVX3_DL
+  HWY_BROKEN_EMU128=0
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
+)
+set_target_properties(kiln_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+)
+
+add_library(framekiln SHARED)
+add_library(framekiln::framekiln ALIAS framekiln)
+target_link_libraries(framekiln PRIVATE kiln_objects)
+target_include_directories(framekiln PUBLIC ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(framekiln PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+)

@@ -1,0 +1,138 @@
+#include "api/context.hpp"
+
+#include <cstring>
+
+#include "api/guard.hpp"
+#include "picture/color.hpp"
+#include "vulkan/host_memory.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr uint32_t kDefaultMaxSide = 16384;
+constexpr uint64_t kDefaultMaxPixels = uint64_t{8192} * 8192;
+
+}  // namespace
+
+Resources::Resources(const kiln_context_options& options) : options_(options), cpu_(options) {
+  if (options_.max_side == 0) options_.max_side = kDefaultMaxSide;
+  if (options_.max_pixels == 0) options_.max_pixels = kDefaultMaxPixels;
+  RequireArgument(options.backend >= KILN_BACKEND_CPU && options.backend <= KILN_BACKEND_AUTO,
+                  "unknown back end ", int{options.backend});
+  try {
+    if (options.backend != KILN_BACKEND_CPU) OpenGpu();
+  } catch (const Failure& failure) {
+    if (options.backend == KILN_BACKEND_VULKAN) throw;
+    Log(Text("using the CPU: ", failure.what()));
+  }
+}
+
+Resources::~Resources() = default;
+
+void Resources::OpenGpu() {
+  auto instance = std::make_unique<vulkan::Instance>();
+  const vulkan::Gpu gpu = instance->Choose(options_.gpu_id);
+  if (gpu.is_software() && options_.backend == KILN_BACKEND_AUTO) {
+    Fail(KILN_ERROR_NO_GPU, gpu.properties.deviceName, " is a software device");
+  }
+  gpu_ = std::make_unique<vulkan::Device>(std::move(instance), gpu, options_.time_gpu != 0);
+}
+
+const char* Resources::gpu_name() const {
+  return gpu_ ? gpu_->gpu().properties.deviceName : nullptr;
+}
+
+void Resources::Log(const std::string& message) const {
+  if (options_.log != nullptr) options_.log(options_.opaque, message.c_str());
+}
+
+void Resources::CheckStream(const kiln_stream_info& stream) const {
+  if (std::max(stream.width, stream.height) > options_.max_side) {
+    Fail(KILN_ERROR_OVER_LIMIT, "a ", stream.width, "x", stream.height,
+         " picture is over the limit of ", options_.max_side, " pixels a side");
+  }
+  if (uint64_t{stream.width} * stream.height > options_.max_pixels) {
+    Fail(KILN_ERROR_OVER_LIMIT, "a ", stream.width, "x", stream.height,
+         " picture is over the limit of ", options_.max_pixels, " pixels");
+  }
+  RequireArgument(stream.bit_depth == 0 || (stream.bit_depth >= 8 && stream.bit_depth <= 16),
+                  "the stream has a bit depth of ", stream.bit_depth, ", not 8 to 16");
+  CheckColor(stream.color);
+}
+
+uint8_t* Resources::Allocate(size_t size) {
+  RequireArgument(size > 0, "cannot allocate 0 bytes");
+  if (gpu_) return gpu_->host_memory().Allocate(size);
+  AlignedVector<uint8_t> memory(size);
+  uint8_t* data = memory.data();
+  const std::lock_guard lock(allocations_mutex_);
+  allocations_.emplace(data, std::move(memory));
+  return data;
+}
+
+void Resources::Register(MutableBytes memory) {
+  try {
+    if (gpu_ && !memory.empty()) gpu_->host_memory().Register(memory);
+  } catch (const Failure& failure) {
+    Log(Text("registered memory will be copied: ", failure.what()));
+  }
+}
+
+void Resources::Release(const uint8_t* data) {
+  if (gpu_) gpu_->host_memory().Release(data);
+  const std::lock_guard lock(allocations_mutex_);
+  allocations_.erase(data);
+}
+
+}  // namespace kiln
+
+using kiln::Guard;
+using kiln::Require;
+
+kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context) {
+  return Guard([&] {
+    Require(context, "context") = nullptr;
+    *context = new kiln_context{
+        std::make_shared<kiln::Resources>(kiln::ReadOptions(options, "options"))};
+  });
+}
+
+void kiln_context_destroy(kiln_context* context) { delete context; }
+
+kiln_status kiln_context_describe(const kiln_context* context, kiln_context_info* info) {
+  return Guard([&] {
+    kiln::Resources& resources = *Require(context, "context").resources;
+    kiln::WriteStruct({.threads = static_cast<uint32_t>(resources.cpu().threads()),
+                       .instruction_set = resources.cpu().simd().name(),
+                       .gpu_name = resources.gpu_name()},
+                      info, "info");
+  });
+}
+
+kiln_status kiln_gpu_describe(uint32_t index, kiln_gpu_info* info) {
+  return Guard([&] {
+    const kiln::vulkan::Gpu gpu =
+        kiln::vulkan::Instance().Choose(std::min(index, UINT32_MAX - 1) + 1);
+    kiln_gpu_info described{.id = gpu.id, .is_software = gpu.is_software() ? 1U : 0U};
+    std::memcpy(described.name, gpu.properties.deviceName, sizeof described.name);
+    kiln::WriteStruct(described, info, "info");
+  });
+}
+
+const char* kiln_instruction_set(uint32_t index) { return kiln::Simd::NameAt(index); }
+
+kiln_status kiln_memory_allocate(kiln_context* context, size_t size, void** data) {
+  return Guard([&] {
+    Require(data, "data") = nullptr;
+    *data = Require(context, "context").resources->Allocate(size);
+  });
+}
+
+kiln_status kiln_memory_register(kiln_context* context, void* data, size_t size) {
+  return Guard(
+      [&] { Require(context, "context").resources->Register(kiln::BytesAt(data, size, "data")); });
+}
+
+void kiln_memory_release(kiln_context* context, void* data) {
+  if (context != nullptr) context->resources->Release(static_cast<const uint8_t*>(data));
+}

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "base/aligned_vector.hpp"
+#include "base/bytes.hpp"
+#include "base/cpu.hpp"
+#include "base/error.hpp"
+
+namespace kiln {
+
+namespace vulkan {
+class Device;
+}
+
+// What a kiln_context shares with its decoders and encoders, which may outlive it.
+class Resources {
+ public:
+  explicit Resources(const kiln_context_options& options);
+  ~Resources();
+
+  [[nodiscard]] Cpu& cpu() { return cpu_; }
+  [[nodiscard]] const char* gpu_name() const;
+
+  // Refuses a stream that is malformed or over the limits.
+  void CheckStream(const kiln_stream_info& stream) const;
+
+  // Calls make(gpu), or make(nullptr) for the CPU: without a GPU, or if the choice was left to
+  // us and the GPU cannot do the job.
+  template <class Make>
+  auto MakeOnBackend(Make make) {
+    try {
+      return make(gpu_.get());
+    } catch (const Failure& failure) {
+      if (!gpu_ || options_.backend != KILN_BACKEND_AUTO) throw;
+      auto made = make(nullptr);
+      Log(Text("using the CPU: ", failure.what()));
+      return made;
+    }
+  }
+
+  uint8_t* Allocate(size_t size);
+  void Register(MutableBytes memory);
+  void Release(const uint8_t* data);
+
+ private:
+  void OpenGpu();
+  void Log(const std::string& message) const;
+
+  kiln_context_options options_;
+  Cpu cpu_;
+  std::unique_ptr<vulkan::Device> gpu_;
+  std::mutex allocations_mutex_;
+  std::map<const uint8_t*, AlignedVector<uint8_t>> allocations_;  // Without a GPU.
+};
+
+}  // namespace kiln
+
+struct kiln_context {
+  std::shared_ptr<kiln::Resources> resources;
+};

@@ -1,0 +1,64 @@
+#include "api/pictures.hpp"
+
+#include "api/context.hpp"
+#include "api/guard.hpp"
+#include "picture/picture_copier.hpp"
+
+namespace kiln {
+
+PictureView ViewOf(const kiln_picture* picture, const kiln_stream_info& stream,
+                   kiln_status too_small) {
+  const kiln_picture ours = ReadStruct(picture, "picture");
+  RequireArgument(ours.width == stream.width && ours.height == stream.height, "the picture is ",
+                  ours.width, "x", ours.height, ", but the stream is ", stream.width, "x",
+                  stream.height);
+  return PictureView::Of(ours, too_small);
+}
+
+}  // namespace kiln
+
+using kiln::Guard;
+using kiln::PictureView;
+
+kiln_status kiln_picture_measure(const kiln_picture* picture, size_t* size) {
+  return Guard([&] {
+    kiln::Require(size, "size") =
+        PictureView::ShapeOf(kiln::ReadStruct(picture, "picture")).PackedSize(1);
+  });
+}
+
+kiln_status kiln_picture_attach(kiln_picture* picture, void* data, size_t size) {
+  return Guard([&] {
+    kiln_picture attached = kiln::ReadStruct(picture, "picture");
+    const PictureView shape = PictureView::ShapeOf(attached);
+    if (size < shape.PackedSize(1)) {
+      kiln::Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the picture takes ", shape.PackedSize(1),
+                 " bytes, not ", size);
+    }
+    const PictureView view = shape.PackedAt(kiln::BytesAt(data, size, "data").data(), 1);
+    std::ranges::fill(attached.planes, kiln_plane{});
+    for (int i = 0; i < view.format.plane_count(); ++i) {
+      attached.planes[i] = {view.planes[i].data, view.planes[i].stride, view.Extent(i).size()};
+    }
+    kiln::WriteStruct(attached, picture, "picture");
+  });
+}
+
+kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from,
+                                 kiln_picture* to) {
+  return Guard([&] {
+    const PictureView source =
+        PictureView::Of(kiln::ReadStruct(from, "from"), KILN_ERROR_INVALID_ARGUMENT);
+    const PictureView target = kiln::ViewOf(to, {.width = from->width, .height = from->height},
+                                            KILN_ERROR_BUFFER_TOO_SMALL);
+    kiln::CheckColor(source.color);
+    kiln::CheckColor(target.color);
+    const kiln_color color = kiln::Merge(
+        target.color, kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color)));
+    kiln::PictureCopier(kiln::Require(context, "context").resources->cpu())
+        .Convert(source, {kiln::SampleSpace::Of(source, color), kiln::SampleSpace::Of(target, color)},
+                 target);
+    to->color = color;
+    to->field_order = source.field_order;
+  });
+}

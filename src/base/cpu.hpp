@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/function_ref.hpp"
+#include "base/simd.hpp"
+#include "base/thread_pool.hpp"
+#include "framekiln/framekiln.h"
+
+namespace kiln {
+
+// What CPU work runs on: an instruction set, and the context's threads or the host's.
+class Cpu {
+ public:
+  explicit Cpu(const kiln_context_options& options);
+
+  [[nodiscard]] const Simd& simd() const { return simd_; }
+  [[nodiscard]] int threads() const { return threads_; }
+
+  // Starts tasks in order, and returns when all are done. Tasks that run at the same time have
+  // different workers, below both max_workers and threads(). A task must not throw.
+  void ParallelFor(int tasks, int max_workers, FunctionRef<void(int task, int worker)> run);
+  void ParallelFor(int tasks, FunctionRef<void(int task)> run);
+
+  [[nodiscard]] ThreadPool::StayAwake StayAwake() { return ThreadPool::StayAwake(pool_); }
+
+ private:
+  Simd simd_;
+  int threads_;
+  kiln_parallel_for host_parallel_for_;
+  void* host_opaque_;
+  ThreadPool pool_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,266 @@
+// Operations that Highway 1.0.3 lacks or does slowly, with intrinsics for the targets that have
+// them. Like every -inl header it is compiled once for each target, hence the toggling guard.
+#if defined(KILN_BASE_SIMD_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KILN_BASE_SIMD_INL
+#undef KILN_BASE_SIMD_INL
+#else
+#define KILN_BASE_SIMD_INL
+#endif
+
+#include <bit>
+#include <cstdint>
+
+#include <hwy/highway.h>
+
+#include "base/bytes.hpp"
+
+#undef KILN_AVX2
+#undef KILN_AVX512
+#undef KILN_VBMI2
+#define KILN_AVX2 (HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2)
+#define KILN_AVX512 (HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX3)
+#define KILN_VBMI2 (HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX3_DL)
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::simd::HWY_NAMESPACE {
+
+using namespace hwy::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace)
+
+// Full vectors. Targets whose vectors have no fixed size are disabled in the build.
+inline constexpr ScalableTag<uint8_t> kU8;
+inline constexpr ScalableTag<int8_t> kI8;
+inline constexpr ScalableTag<uint16_t> kU16;
+inline constexpr ScalableTag<int16_t> kI16;
+inline constexpr ScalableTag<uint32_t> kU32;
+inline constexpr ScalableTag<int32_t> kI32;
+inline constexpr ScalableTag<uint64_t> kU64;
+inline constexpr ScalableTag<float> kF32;
+using U8 = Vec<decltype(kU8)>;
+using U16 = Vec<decltype(kU16)>;
+using I16 = Vec<decltype(kI16)>;
+using U32 = Vec<decltype(kU32)>;
+using I32 = Vec<decltype(kI32)>;
+using U64 = Vec<decltype(kU64)>;
+using F32 = Vec<decltype(kF32)>;
+using ByteMask = Mask<ScalableTag<uint8_t>>;
+inline constexpr int kVectorBytes = MaxLanes(kU8);
+inline constexpr int kLanes16 = kVectorBytes / 2;
+inline constexpr int kLanes32 = kVectorBytes / 4;
+
+// Unlike MulAdd, this rounds twice on every target.
+HWY_INLINE F32 Map(F32 value, float scale, float offset) {
+  return Add(Mul(value, Set(kF32, scale)), Set(kF32, offset));
+}
+
+// ---- Bits ----
+
+// Spreads the low bits of `bits` over the set bits of `mask`.
+HWY_INLINE uint64_t DepositBits(uint64_t bits, uint64_t mask) {
+#if KILN_AVX2
+  return _pdep_u64(bits, mask);
+#else
+  uint64_t result = 0;
+  for (; mask != 0; mask &= mask - 1, bits >>= 1) result |= mask & (0 - mask) & (0 - (bits & 1));
+  return result;
+#endif
+}
+
+// Gathers the bits under `mask` into the low bits.
+HWY_INLINE uint64_t ExtractBits(uint64_t bits, uint64_t mask) {
+#if KILN_AVX2
+  return _pext_u64(bits, mask);
+#else
+  uint64_t result = 0;
+  for (int next = 0; mask != 0; mask &= mask - 1, ++next) {
+    result |= (bits >> std::countr_zero(mask) & 1) << next;
+  }
+  return result;
+#endif
+}
+
+HWY_INLINE uint64_t BitsOf(ByteMask mask) {
+  uint8_t bytes[8] = {};
+  StoreMaskBits(kU8, mask, bytes);
+  return LoadLittle<uint64_t>(bytes);
+}
+
+HWY_INLINE ByteMask MaskOf(uint64_t bits) {
+  uint8_t bytes[8];
+  StoreLittle(bytes, bits);
+  return LoadMaskBits(kU8, bytes);
+}
+
+template <int kDistance>
+HWY_INLINE U64 SwapBits(U64 bits, uint64_t mask) {
+  const U64 differing = And(Xor(bits, ShiftRight<kDistance>(bits)), Set(kU64, mask));
+  return Xor3(bits, differing, ShiftLeft<kDistance>(differing));
+}
+
+HWY_INLINE U8 ReverseBytesOf64(U8 bytes) {
+  HWY_ALIGN static constexpr uint8_t kOrder[16] = {7,  6,  5,  4,  3,  2,  1, 0,
+                                                   15, 14, 13, 12, 11, 10, 9, 8};
+  return TableLookupBytes(bytes, LoadDup128(kU8, kOrder));
+}
+
+// Rotates the 8x8 bit matrix in each 64-bit lane: bit b of byte i comes from bit i of byte 7 - b.
+// That turns bit planes, most significant first, into values.
+HWY_INLINE U8 RotateBitMatrices(U8 bytes) {
+#if KILN_VBMI2
+  // Every CPU with VBMI2 has GFNI, but Highway 1.0.3 does not enable the intrinsic.
+  U8 result;
+  asm("vgf2p8affineqb $0, %2, %1, %0"
+      : "=v"(result.raw)
+      : "v"(Set(kU64, 0x8040201008040201).raw), "v"(bytes.raw));
+  return result;
+#else
+  U64 bits = BitCast(kU64, ReverseBytesOf64(bytes));
+  bits = SwapBits<7>(bits, 0x00AA00AA00AA00AA);
+  bits = SwapBits<14>(bits, 0x0000CCCC0000CCCC);
+  return BitCast(kU8, SwapBits<28>(bits, 0x00000000F0F0F0F0));
+#endif
+}
+
+// ---- Runs of bytes ----
+
+// The 64-bit lanes that end at base + e, for each byte e of `ends` from the lowest.
+template <class D>
+HWY_INLINE Vec<D> LoadLanesEndingAt(D d, const uint8_t* base, uint64_t ends) {
+  if constexpr (MaxLanes(D()) == 8) {
+    return LoadU(d, base + (ends & 0xFF) - 8);
+  } else {
+    const Half<D> half;
+    return Combine(d, LoadLanesEndingAt(half, base, ends >> MaxLanes(half)),
+                   LoadLanesEndingAt(half, base, ends));
+  }
+}
+
+// Selects the last n bytes of each 64-bit lane, for each signed byte n of `lengths`.
+HWY_INLINE ByteMask LaneTails(uint64_t lengths) {
+  const U8 lane = ShiftRight<3>(Iota(kU8, 0));
+  const U8 length = TableLookupBytes(BitCast(kU8, Set(kU64, lengths)), lane);
+  const U8 from_end = BitCast(kU8, Set(kU64, 0x0001020304050607));
+  return RebindMask(kU8, Gt(BitCast(kI8, length), BitCast(kI8, from_end)));
+}
+
+// Loads runs of at most 8 bytes, which lie back to back from `from`, each into the end of a 64-bit
+// lane. May read 8 bytes before them and a vector after.
+HWY_INLINE U8 LoadRuns(const uint8_t* from, uint64_t lengths) {
+#if KILN_VBMI2
+  return U8{_mm512_maskz_expand_epi8(LaneTails(lengths).raw, LoadU(kU8, from).raw)};
+#else
+  const uint64_t ends = lengths * 0x0101010101010101;
+  return IfThenElseZero(LaneTails(lengths), LoadLanesEndingAt(kU8, from, ends));
+#endif
+}
+
+// The opposite of LoadRuns. May write a vector past the runs.
+HWY_INLINE void StoreRuns(U8 lanes, uint64_t lengths, uint8_t* to) {
+#if KILN_VBMI2
+  StoreU(U8{_mm512_maskz_compress_epi8(LaneTails(lengths).raw, lanes.raw)}, kU8, to);
+#else
+  HWY_ALIGN uint64_t runs[kVectorBytes / 8];
+  Store(BitCast(kU64, lanes), kU64, runs);
+  for (const uint64_t run : runs) {
+    const uint64_t length = lengths & 0xFF;
+    StoreLittle(to, run >> ((64 - 8 * length) & 63));
+    to += length;
+    lengths >>= 8;
+  }
+#endif
+}
+
+// ---- Moving lanes ----
+
+// Moves the lanes of `current` up by one, and fills the first with the last of `previous`.
+HWY_INLINE F32 ShiftInLane(F32 current, F32 previous) {
+#if KILN_AVX512
+  return BitCast(
+      kF32, I32{_mm512_alignr_epi32(BitCast(kI32, current).raw, BitCast(kI32, previous).raw, 15)});
+#elif KILN_AVX2
+  return CombineShiftRightBytes<12>(kF32, current, ConcatLowerUpper(kF32, current, previous));
+#else
+  return CombineShiftRightBytes<12>(kF32, current, previous);
+#endif
+}
+
+// StoreInterleaved2, in two shuffles instead of six on AVX-512.
+HWY_INLINE void StoreZipped(F32 even, F32 odd, float* to) {
+#if KILN_AVX512
+  const I32 lane = Iota(kI32, 0);
+  const I32 lower = Or(ShiftRight<1>(lane), ShiftLeft<4>(And(lane, Set(kI32, 1))));
+  const I32 upper = Add(lower, Set(kI32, 8));
+  StoreU(F32{_mm512_permutex2var_ps(even.raw, lower.raw, odd.raw)}, kF32, to);
+  StoreU(F32{_mm512_permutex2var_ps(even.raw, upper.raw, odd.raw)}, kF32, to + kLanes32);
+#else
+  StoreInterleaved2(even, odd, kF32, to);
+#endif
+}
+
+// Rounds to nearest, ties to even, without Highway's check that the result fits.
+HWY_INLINE I32 RoundInRange(F32 value) {
+#if KILN_AVX512
+  return I32{_mm512_cvtps_epi32(value.raw)};
+#elif KILN_AVX2
+  return I32{_mm256_cvtps_epi32(value.raw)};
+#else
+  return NearestInt(value);
+#endif
+}
+
+// The low halves of the lanes of `first`, then of `second`.
+HWY_INLINE U16 NarrowTo16(I32 first, I32 second) {
+  return ConcatEven(kU16, BitCast(kU16, second), BitCast(kU16, first));
+}
+
+// The same for four vectors whose lanes lie between 0 and 255.
+HWY_INLINE U8 NarrowTo8(I32 a, I32 b, I32 c, I32 d) {
+#if KILN_AVX512
+  const U32 mixed{
+      _mm512_packus_epi16(_mm512_packs_epi32(a.raw, b.raw), _mm512_packs_epi32(c.raw, d.raw))};
+  HWY_ALIGN static constexpr int32_t kOrder[16] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                                   2, 6, 10, 14, 3, 7, 11, 15};
+  return BitCast(kU8, TableLookupLanes(mixed, SetTableIndices(kU32, kOrder)));
+#elif KILN_AVX2
+  const U32 mixed{
+      _mm256_packus_epi16(_mm256_packs_epi32(a.raw, b.raw), _mm256_packs_epi32(c.raw, d.raw))};
+  HWY_ALIGN static constexpr int32_t kOrder[8] = {0, 4, 1, 5, 2, 6, 3, 7};
+  return BitCast(kU8, TableLookupLanes(mixed, SetTableIndices(kU32, kOrder)));
+#else
+  return ConcatEven(kU8, BitCast(kU8, NarrowTo16(c, d)), BitCast(kU8, NarrowTo16(a, b)));
+#endif
+}
+
+// Interleaves units of type T from the lower and the upper halves of each 128-bit block.
+template <class T, class V>
+HWY_INLINE void ZipBlocks(V a, V b, V& lower, V& upper) {
+  const DFromV<V> d;
+  const Repartition<T, DFromV<V>> units;
+  lower = BitCast(d, InterleaveLower(units, BitCast(units, a), BitCast(units, b)));
+  upper = BitCast(d, InterleaveUpper(units, BitCast(units, a), BitCast(units, b)));
+}
+
+// Stores each 128-bit block `stride` elements after the one before.
+template <class V, class T>
+HWY_INLINE void ScatterBlocks(V vector, T* to, int stride) {
+  using D = DFromV<V>;
+  constexpr int kBlocks = MaxLanes(D()) * sizeof(T) / 16;
+  if constexpr (kBlocks == 1) {
+    StoreU(vector, D(), to);
+  } else {
+    ScatterBlocks(LowerHalf(Half<D>(), vector), to, stride);
+    ScatterBlocks(UpperHalf(Half<D>(), vector), to + kBlocks / 2 * stride, stride);
+  }
+}
+
+// Combines the eight lanes of each 128-bit block, and leaves the result in all of them.
+template <class Combiner>
+HWY_INLINE I16 ReduceBlocks(I16 lanes, Combiner combine) {
+  lanes = combine(lanes, CombineShiftRightBytes<8>(kI16, lanes, lanes));
+  lanes = combine(lanes, CombineShiftRightBytes<4>(kI16, lanes, lanes));
+  return combine(lanes, CombineShiftRightBytes<2>(kI16, lanes, lanes));
+}
+
+}  // namespace kiln::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

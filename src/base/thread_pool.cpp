@@ -1,0 +1,92 @@
+#include "base/thread_pool.hpp"
+
+#include <chrono>
+
+#include <hwy/cache_control.h>
+
+namespace kiln {
+namespace {
+
+// Gives up after about the time that several sleeps and wakes would have cost.
+void SpinBrieflyWhile(FunctionRef<bool()> waiting) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (waiting() && std::chrono::steady_clock::now() < deadline) hwy::Pause();
+}
+
+}  // namespace
+
+struct ThreadPool::Job {
+  FunctionRef<void(int)> work;
+  int workers;
+  int next_worker = 1;
+  std::atomic<int> helpers_inside = 0;
+  Job* next = nullptr;
+};
+
+ThreadPool::ThreadPool(int helpers) {
+  try {
+    for (int i = 0; i < helpers; ++i) threads_.emplace_back([this] { Help(); });
+  } catch (...) {
+    Stop();
+    throw;
+  }
+}
+
+ThreadPool::~ThreadPool() { Stop(); }
+
+void ThreadPool::Stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  job_posted_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void ThreadPool::Run(int workers, FunctionRef<void(int)> work) {
+  Job job{.work = work, .workers = workers};
+  std::unique_lock lock(mutex_);
+  job.next = open_jobs_.exchange(&job);
+  lock.unlock();
+  job_posted_.notify_one();
+
+  work(0);
+
+  lock.lock();
+  Withdraw(job);
+  lock.unlock();
+  SpinBrieflyWhile([&] { return job.helpers_inside > 0; });
+  lock.lock();
+  helper_left_.wait(lock, [&] { return job.helpers_inside == 0; });
+}
+
+void ThreadPool::Withdraw(Job& job) {
+  if (open_jobs_ == &job) open_jobs_ = job.next;
+  for (Job* open = open_jobs_; open != nullptr; open = open->next) {
+    if (open->next == &job) open->next = job.next;
+  }
+}
+
+void ThreadPool::Help() {
+  for (;;) {
+    SpinBrieflyWhile([&] { return awake_requests_ > 0 && open_jobs_ == nullptr; });
+    std::unique_lock lock(mutex_);
+    job_posted_.wait(lock, [&] { return stopping_ || open_jobs_ != nullptr; });
+    if (stopping_) return;
+
+    Job& job = *open_jobs_;
+    const int worker = job.next_worker++;
+    if (job.next_worker == job.workers) Withdraw(job);
+    ++job.helpers_inside;
+    lock.unlock();
+    // Each helper wakes two more, so that the caller pays for one wake-up only.
+    for (int i = 0; i < 2 && open_jobs_ != nullptr; ++i) job_posted_.notify_one();
+
+    job.work(worker);
+
+    lock.lock();
+    if (--job.helpers_inside == 0) helper_left_.notify_all();
+  }
+}
+
+}  // namespace kiln

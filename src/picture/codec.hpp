@@ -1,0 +1,50 @@
+// What every codec offers the API. Arguments arrive checked, and pictures have the stream's size.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "base/bytes.hpp"
+#include "base/cpu.hpp"
+#include "base/stage_timer.hpp"
+#include "picture/picture_view.hpp"
+
+namespace kiln {
+
+namespace vulkan {
+class Device;
+}
+
+struct DecodedFrame {
+  kiln_color color{};
+  kiln_field_order field_order = KILN_PROGRESSIVE;
+  std::string damage;  // Empty for a whole frame.
+};
+
+class FrameDecoder {
+ public:
+  virtual ~FrameDecoder() = default;
+  virtual DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) = 0;
+};
+
+class FrameEncoder {
+ public:
+  virtual ~FrameEncoder() = default;
+  [[nodiscard]] virtual size_t min_frame_size() const = 0;
+  [[nodiscard]] virtual size_t max_frame_size() const = 0;
+  // The buffer is as large as the budget, which lies between those two sizes.
+  virtual size_t Encode(const PictureView& picture, MutableBytes buffer, StageTimer& timer) = 0;
+};
+
+struct Codec {
+  kiln_stream_info (*probe)(Bytes frame);
+  // These work on the CPU if `gpu` is null.
+  std::unique_ptr<FrameDecoder> (*make_decoder)(const kiln_stream_info& stream, Cpu& cpu,
+                                                vulkan::Device* gpu);
+  std::unique_ptr<FrameEncoder> (*make_encoder)(const kiln_stream_info& stream,
+                                                const kiln_encoder_options& options, Cpu& cpu,
+                                                vulkan::Device* gpu);
+};
+
+}  // namespace kiln

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+
+#include "framekiln/framekiln.h"
+#include "picture/picture_view.hpp"
+
+namespace kiln {
+
+constexpr bool IsKnown(uint32_t h273_code) { return h273_code != 0 && h273_code != 2; }
+
+// Each member of `preferred` that is known, and otherwise that of `fallback`.
+kiln_color Merge(const kiln_color& preferred, const kiln_color& fallback);
+
+// What a picture says of its colour, less the matrix and range of RGB, which bind no Y'CbCr.
+kiln_color YcbcrColorOf(const PictureView& picture);
+
+// The matrix, range and siting to assume of a colour that states none.
+kiln_color UsualColor(const kiln_color& color);
+
+void CheckColor(const kiln_color& color);
+
+struct Affine {
+  float scale = 1;
+  float offset = 0;
+
+  bool operator==(const Affine&) const = default;
+};
+
+// What the numbers in a set of rows mean.
+struct SampleSpace {
+  // The codes of a picture. What it does not say of its colour is taken from `assumed`.
+  static SampleSpace Of(const PictureView& picture, const kiln_color& assumed);
+
+  bool is_rgb = false;
+  kiln_chroma chroma = KILN_CHROMA_444;
+  kiln_color color{};
+  int depth = 8;
+  // A number n in a row stands for the code n * codes_per_unit + code_at_zero.
+  double codes_per_unit = 1;
+  double code_at_zero = 0;
+};
+
+// How to take rows from one sample space to another.
+struct Conversion {
+  Conversion(const SampleSpace& from, const SampleSpace& to);
+
+  kiln_chroma from_chroma;
+  kiln_chroma to_chroma;
+  kiln_siting from_siting;
+  kiln_siting to_siting;
+  // Whether a component depends on the others. If so, `matrix` is the whole conversion: its rows
+  // are three factors and an offset. If not, `levels` is.
+  bool mixes;
+  std::array<std::array<float, 4>, kColorComponents> matrix{};
+  std::array<Affine, kMaxComponents> levels{};
+};
+
+}  // namespace kiln

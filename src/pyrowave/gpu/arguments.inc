@@ -1,0 +1,93 @@
+// What the host tells the kernels, in the subset of C++ and GLSL that both lay out alike. Offsets
+// and strides count 32-bit words, except those of low bands, which count four floats.
+
+KILN_CONSTANT int kWorkgroupSize = 128;
+// The coding kernels give each 8x8 block an invocation.
+KILN_CONSTANT int kBlocksPerGroup = kWorkgroupSize / 16;
+// The samples that a workgroup of either transform covers, and the filter's reach around them.
+KILN_CONSTANT int kTileWidth = 64;
+KILN_CONSTANT int kTileHeight = 48;
+KILN_CONSTANT int kReach = 4;
+
+// One level of a run of components, which the workgroups' z counts.
+struct LevelArguments {
+  int band_width;
+  int band_height;
+  int first_block;  // Of the first component's HL band.
+  int is_coarsest;
+  int coarse_low;  // The LL band of this level, and that of the next finer one.
+  int fine_low;
+};
+
+// Planes of one size, back to back.
+struct PlaneArguments {
+  int width;
+  int height;
+  int offset;
+  int stride;
+  int depth;
+  int shift;  // The unused bits below each sample.
+};
+
+struct ColorArguments {
+  // A row of three factors and an offset for each result. Kernels that do not mix components take
+  // the row of their z, and its first factor.
+  float matrix[12];
+  int chroma_shift;
+  int is_sited_left;
+  int is_blue_first;
+};
+
+// Variants of synthesis.comp. The last two take chroma from 16-bit planes made before.
+KILN_CONSTANT int kToLowBand = 0;
+KILN_CONSTANT int kToPlanes = 1;
+KILN_CONSTANT int kToSemiPlanar = 2;
+KILN_CONSTANT int kToRgb = 3;
+
+struct SynthesisArguments {
+  LevelArguments level;
+  PlaneArguments planes;
+  ColorArguments color;
+  int chroma_offset;
+  float source_max_code;  // If not 0, samples are first rounded to the codes of this range.
+};
+
+struct IndexArguments {
+  int block_count;
+};
+
+// Variants of analysis.comp: a low band, or a picture with any of the other flags.
+KILN_CONSTANT int kFromLowBand = 0;
+KILN_CONSTANT int kFromPicture = 1;
+KILN_CONSTANT int kFromWideSamples = 2;
+KILN_CONSTANT int kFromChromaPairs = 4;
+
+struct AnalysisArguments {
+  LevelArguments level;
+  PlaneArguments planes;
+  ColorArguments color;
+};
+
+struct GatherArguments {
+  PlaneArguments rgb;
+  ColorArguments color;
+  int offsets[3];  // Of the 16-bit planes that it makes.
+};
+
+// Rate control measures the frame at a few rungs in each of a few rounds. Each has a slot.
+KILN_CONSTANT int kRounds = 3;
+KILN_CONSTANT int kRungsPerRound = 4;
+KILN_CONSTANT int kSlots = kRounds * kRungsPerRound;
+KILN_CONSTANT int kSearchHeaderWords = 2 * kSlots + 4;
+// The coded blocks follow their size in words and their count, on a boundary that suits the bus.
+KILN_CONSTANT int kResultWords = 64;
+
+struct CodingArguments {
+  int block_count;
+  int required_blocks;
+  int budget_words;
+  int likely_rung;
+  int last_rung;
+  int sequence;
+  int round;
+};

@@ -1,0 +1,156 @@
+#include "pyrowave/gpu/decoder.hpp"
+
+#include <cstring>
+
+#include "pyrowave/gpu/geometry.hpp"
+
+namespace kiln::pyrowave {
+namespace {
+
+using vulkan::Buffer;
+using vulkan::Placement;
+
+// Kernels count the frame's bits in 32-bit numbers.
+constexpr size_t kMaxUploadBytes = size_t{1} << 29;
+constexpr size_t kIndexBytesPerBlock = size_t{16} * 16;
+
+// What the kernels write for a picture. The CPU converts that if it is not the picture's format.
+struct Output {
+  int variant;  // For luma.
+  PixelFormat format;
+  SampleSpace space;
+};
+
+Output OutputFor(const OutputPlan& plan, PixelFormat format) {
+  const kiln_chroma chroma = plan.transform.chroma;
+  if (IsWordRgb(format)) return {kToRgb, format, plan.picture};
+  if (format.is_rgb() || format.chroma() != chroma) {
+    return {kToPlanes, PixelFormat::Planar(chroma, 16), ScratchSpace(plan.transform)};
+  }
+  if (format.packing() == Packing::kSemiPlanar) return {kToSemiPlanar, format, plan.picture};
+  return {kToPlanes, PixelFormat::Planar(chroma, format.depth()), plan.picture};
+}
+
+class GpuDecoder final : public DecoderBackend {
+ public:
+  GpuDecoder(const Layout& layout, Cpu& cpu, vulkan::Device& device)
+      : layout_(layout),
+        geometry_(layout),
+        device_(device),
+        index_(device, kIndexBytesPerBlock * layout.block_count(), Placement::kDevice),
+        low_bands_(device, geometry_.low_band_bytes(), Placement::kDevice),
+        damage_(device, sizeof(uint32_t), Placement::kHost),
+        picture_(device, cpu),
+        commands_(device) {
+    vulkan::CheckBindable(device, {&index_, &low_bands_});
+  }
+
+  void Decode(FrameIndex& frame, const OutputPlan& plan, const PictureView& picture,
+              StageTimer& timer) override {
+    Upload(frame);
+    timer.EndStage("upload");
+
+    const Output output = OutputFor(plan, picture.format);
+    const vulkan::PlaneWords scratch = geometry_.ScratchPlanes(0);
+    std::optional<Conversion> on_cpu;
+    if (output.format != picture.format) on_cpu.emplace(output.space, plan.picture);
+    picture_.Open(picture, output.format, on_cpu,
+                  output.variant == kToPlanes ? 0 : scratch.end - scratch.offsets[1]);
+
+    commands_.Begin({&frame_, &index_, &low_bands_, &picture_.buffer(), &damage_});
+    commands_.Dispatch({kIndexKernel}, IndexArguments{layout_.block_count()},
+                       {geometry_.group_count()});
+    commands_.EndStage("index");
+    for (int level = kCoarsestLevel; level >= 0; --level) RecordLevel(level, plan, output);
+    commands_.EndStage("transform");
+    commands_.Barrier();
+    picture_.RecordDownload(commands_);
+    commands_.EndStage("download");
+    commands_.SubmitAndWait(timer);
+
+    picture_.FinishDownload();
+    timer.EndStage("copy");
+    const auto short_block = LoadLittle<uint32_t>(damage_.data());
+    if (short_block != FrameIndex::kAbsent) frame.NoteShortSigns(short_block);
+  }
+
+ private:
+  void Upload(const FrameIndex& frame) {
+    const size_t table_bytes = frame.offsets().size_bytes();
+    const size_t size = table_bytes + frame.frame().size() + FrameIndex::kPadding;
+    if (size > kMaxUploadBytes) {
+      Fail(KILN_ERROR_OVER_LIMIT, "a frame of ", frame.frame().size(),
+           " bytes is over the GPU decoder's limit of 512 MiB");
+    }
+    frame_.ReserveAmply(device_, size, Placement::kUpload);
+    std::memcpy(frame_.data(), frame.offsets().data(), table_bytes);
+    std::memcpy(frame_.data() + table_bytes, frame.frame().data(), frame.frame().size());
+    std::memset(frame_.data() + size - FrameIndex::kPadding, 0, FrameIndex::kPadding);
+    StoreLittle(damage_.data(), FrameIndex::kAbsent);
+  }
+
+  void RecordLevel(int level, const OutputPlan& plan, const Output& output) {
+    commands_.Barrier();
+    Synthesise(kToLowBand, level, geometry_.ComponentsWithLowBand(level),
+               {.planes = geometry_.FineLowBand(level)});
+
+    const Range planes = geometry_.ComponentsWithPlane(level);
+    if (planes.size() == 0) return;
+    const Conversion conversion(plan.rounded(), output.space);
+    const auto arguments_for = [&](Range components) {
+      return SynthesisArguments{
+          .planes = geometry_.Planes(output.format, picture_.planes(), components.begin),
+          .color = LevelsOf(conversion, components),
+          .chroma_offset = static_cast<int>(picture_.planes().end),
+          .source_max_code = plan.rounds_to_codes ? plan.to_codes.scale : 0};
+    };
+    if (output.variant == kToPlanes) {
+      Synthesise(kToPlanes, level, planes, arguments_for(planes));
+      return;
+    }
+
+    constexpr Range kChroma{1, kColorComponents};
+    if (planes.Contains(kChroma.begin)) {
+      SynthesisArguments chroma = arguments_for(kChroma);
+      chroma.planes = geometry_.Planes(geometry_.scratch_format(), geometry_.ScratchPlanes(0), 1);
+      chroma.planes.offset = chroma.chroma_offset;
+      if (output.variant == kToRgb) {
+        chroma.color = LevelsOf({plan.transform, ScratchSpace(plan.transform)}, kChroma);
+      }
+      Synthesise(kToPlanes, level, kChroma, chroma);
+    }
+    if (!planes.Contains(0)) return;
+    if (planes.Contains(kChroma.begin)) commands_.Barrier();
+    SynthesisArguments luma = arguments_for({0, 1});
+    luma.color.chroma_shift = ShiftX(layout_.chroma());
+    if (output.variant == kToRgb) luma.color = MatrixOf(conversion, plan.transform, output.format);
+    Synthesise(output.variant, level, {0, 1}, luma);
+  }
+
+  void Synthesise(int variant, int level, Range components, SynthesisArguments arguments) {
+    if (components.size() == 0) return;
+    arguments.level = geometry_.Level(level, components.begin);
+    commands_.Dispatch({kSynthesisKernel, variant}, arguments,
+                       {DivCeil(arguments.planes.width + kReach, kTileWidth),
+                        DivCeil(arguments.planes.height, kTileHeight), components.size()});
+  }
+
+  const Layout& layout_;
+  Geometry geometry_;
+  vulkan::Device& device_;
+  Buffer frame_;
+  Buffer index_;
+  Buffer low_bands_;
+  Buffer damage_;
+  vulkan::DevicePicture picture_;
+  vulkan::Commands commands_;
+};
+
+}  // namespace
+
+std::unique_ptr<DecoderBackend> MakeGpuDecoder(const Layout& layout, Cpu& cpu,
+                                               vulkan::Device& device) {
+  return std::make_unique<GpuDecoder>(layout, cpu, device);
+}
+
+}  // namespace kiln::pyrowave

@@ -1,0 +1,60 @@
+// Converts RGB pixels to 16-bit planes of Y'CbCr. Each invocation takes two rows of four pixels.
+#version 450
+#include "common.glsl"
+
+layout(push_constant) uniform Arguments { GatherArguments arguments; };
+layout(binding = 0) buffer Picture { uint picture[]; };
+
+#include "color.glsl"
+
+// A vector each of red, green and blue. Edges repeat.
+mat3x4 LoadPixels(ivec4 x, int y) {
+  const int row = arguments.rgb.offset + min(y, arguments.rgb.height - 1) * arguments.rgb.stride;
+  x = row + clamp(x, 0, arguments.rgb.width - 1);
+  const uvec4 words = uvec4(picture[x.x], picture[x.y], picture[x.z], picture[x.w]);
+  const int depth = arguments.rgb.depth;
+  mat3x4 pixels;
+  UNROLLED_FOR(c, 3) pixels[c] = vec4(bitfieldExtract(words, RgbShifts(depth)[c], depth));
+  return pixels;
+}
+
+// Stores `count` samples, 2 or 4, of a plane that is subsampled by `shift`.
+void Store(int component, int shift, ivec2 position, mat3x4 pixels, int count) {
+  const ivec2 size = ivec2(arguments.rgb.width, arguments.rgb.height) >> shift;
+  if (position.y >= size.y) return;
+  const uvec4 codes = ToCodes(Mix(component, pixels[0], pixels[1], pixels[2]), 16);
+  const int word = arguments.offsets[component] + position.y * ((size.x + 1) >> 1) + (position.x >> 1);
+  picture[word] = codes.x | codes.y << 16;
+  if (count == 4 && position.x + 2 < size.x) picture[word + 1] = codes.z | codes.w << 16;
+}
+
+// The pixels at the two chroma sites, as the first two of the result.
+mat3x4 AtChromaSites(mat3x4 rows[2], ivec2 position) {
+  mat3x4 both = 0.5 * (rows[0] + rows[1]);
+  mat3x4 before = both;
+  if (arguments.color.is_sited_left != 0) {
+    const ivec4 x = ivec4(position.x - 1);
+    before = 0.5 * (LoadPixels(x, position.y) + LoadPixels(x, position.y + 1));
+  }
+  UNROLLED_FOR(c, 3) {
+    vec2 beside = both[c].yw;
+    if (arguments.color.is_sited_left != 0) beside = 0.5 * (beside + vec2(before[c].x, both[c].y));
+    both[c].xy = 0.5 * (both[c].xz + beside);
+  }
+  return both;
+}
+
+void main() {
+  const ivec2 position = ivec2(gl_GlobalInvocationID.xy) * ivec2(4, 2);
+  if (position.x >= arguments.rgb.width) return;
+  const ivec4 x = position.x + ivec4(0, 1, 2, 3);
+  const mat3x4 rows[2] = mat3x4[](LoadPixels(x, position.y), LoadPixels(x, position.y + 1));
+  const bool is_subsampled = arguments.color.chroma_shift != 0;
+  UNROLLED_FOR(c, 3) {
+    if (c > 0 && is_subsampled) {
+      Store(c, 1, position >> 1, AtChromaSites(rows, position), 2);
+    } else {
+      UNROLLED_FOR(y, 2) Store(c, 0, position + ivec2(0, y), rows[y], 4);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+#include "vulkan/buffer.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace kiln::vulkan {
+namespace {
+
+constexpr auto kHostHandle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+constexpr VkMemoryPropertyFlags kMappable =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+}  // namespace
+
+Buffer::Buffer(const Device& device, size_t size, Placement placement) : size_(size) {
+  Allocate(device, Create(device, nullptr), placement, nullptr);
+  if (placement == Placement::kDevice) return;
+  void* mapped = nullptr;
+  Check(device.vk().vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped),
+        "map memory");
+  data_ = static_cast<uint8_t*>(mapped);
+}
+
+Buffer::Buffer(const Device& device, MutableBytes imported)
+    : size_(imported.size()), data_(imported.data()) {
+  VkMemoryHostPointerPropertiesEXT pointer{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+  Check(device.vk().vkGetMemoryHostPointerPropertiesEXT(device.handle(), kHostHandle, data_,
+                                                        &pointer),
+        "import memory");
+  const VkExternalMemoryBufferCreateInfo external{
+      .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kHostHandle};
+  VkMemoryRequirements needs = Create(device, &external);
+  if (needs.size > size_) Fail(KILN_ERROR_UNSUPPORTED, "the driver pads imported memory");
+  needs.size = size_;
+  needs.memoryTypeBits &= pointer.memoryTypeBits;
+  const VkImportMemoryHostPointerInfoEXT source{
+      .sType = VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
+      .handleType = kHostHandle,
+      .pHostPointer = data_};
+  Allocate(device, needs, Placement::kHost, &source);
+}
+
+void Buffer::Reserve(const Device& device, size_t size, Placement placement) {
+  if (size <= size_) return;
+  *this = {};
+  *this = Buffer(device, size, placement);
+}
+
+void Buffer::ReserveAmply(const Device& device, size_t size, Placement placement) {
+  if (size <= size_) return;
+  const size_t ample = std::min<size_t>(2 * size, device.limits().maxStorageBufferRange);
+  Reserve(device, std::max(size, ample), placement);
+}
+
+VkMemoryRequirements Buffer::Create(const Device& device, const void* extension) {
+  const DeviceFunctions& vk = device.vk();
+  buffer_ = device.Make(vk.vkCreateBuffer, vk.vkDestroyBuffer,
+                        {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                         .pNext = extension,
+                         .size = size_,
+                         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                                  VK_BUFFER_USAGE_TRANSFER_DST_BIT},
+                        "make a buffer");
+  VkMemoryRequirements needs;
+  vk.vkGetBufferMemoryRequirements(device.handle(), handle(), &needs);
+  return needs;
+}
+
+// The preferred memory may be missing or full, as the window onto a GPU's own memory often is.
+void Buffer::Allocate(const Device& device, VkMemoryRequirements needs, Placement placement,
+                      const void* extension) {
+  const DeviceFunctions& vk = device.vk();
+  const VkMemoryPropertyFlags required = placement == Placement::kDevice ? 0 : kMappable;
+  const VkMemoryPropertyFlags preferred = placement == Placement::kHost
+                                              ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+                                              : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  for (const VkMemoryPropertyFlags flags : {required | preferred, required}) {
+    for (uint32_t index = 0; index < device.memory().memoryTypeCount; ++index) {
+      const VkMemoryType& type = device.memory().memoryTypes[index];
+      if ((needs.memoryTypeBits >> index & 1) == 0 || (type.propertyFlags & flags) != flags ||
+          needs.size > device.memory().memoryHeaps[type.heapIndex].size) {
+        continue;
+      }
+      const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size,
+                                      index};
+      VkDeviceMemory memory = VK_NULL_HANDLE;
+      result = vk.vkAllocateMemory(device.handle(), &info, nullptr, &memory);
+      if (result != VK_SUCCESS) break;
+      memory_ = {device.handle(), memory, vk.vkFreeMemory};
+      Check(vk.vkBindBufferMemory(device.handle(), handle(), memory, 0), "bind memory");
+      return;
+    }
+  }
+  Check(result, "allocate memory");
+}
+
+void CheckBindable(const Device& device, std::initializer_list<const Buffer*> buffers) {
+  for (const Buffer* buffer : buffers) {
+    if (buffer->size() > device.limits().maxStorageBufferRange) {
+      Fail(KILN_ERROR_OVER_LIMIT, "the frame needs a buffer of ", buffer->size(),
+           " bytes, and this GPU's limit is ", device.limits().maxStorageBufferRange);
+    }
+  }
+}
+
+}  // namespace kiln::vulkan

@@ -1,0 +1,157 @@
+#include "vulkan/commands.hpp"
+
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace kiln::vulkan {
+namespace {
+
+constexpr VkPipelineStageFlags kWorkStages =
+    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+constexpr VkAccessFlags kWorkWrites = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+constexpr VkAccessFlags kWorkAccess =
+    kWorkWrites | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
+
+}  // namespace
+
+Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
+  command_pool_ = device.Make(vk_.vkCreateCommandPool, vk_.vkDestroyCommandPool,
+                              {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                               .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
+                               .queueFamilyIndex = device.gpu().queue_family},
+                              "make a command pool");
+  const VkCommandBufferAllocateInfo commands{
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+      .commandPool = command_pool_.get(),
+      .commandBufferCount = 1};
+  Check(vk_.vkAllocateCommandBuffers(device.handle(), &commands, &commands_),
+        "make a command buffer");
+
+  const VkDescriptorPoolSize pool_size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxBindings};
+  descriptor_pool_ = device.Make(vk_.vkCreateDescriptorPool, vk_.vkDestroyDescriptorPool,
+                                 {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                  .maxSets = 1,
+                                  .poolSizeCount = 1,
+                                  .pPoolSizes = &pool_size},
+                                 "make a descriptor pool");
+  const VkDescriptorSetAllocateInfo descriptors{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = descriptor_pool_.get(),
+      .descriptorSetCount = 1,
+      .pSetLayouts = &device.set_layout()};
+  Check(vk_.vkAllocateDescriptorSets(device.handle(), &descriptors, &descriptors_),
+        "make a descriptor set");
+
+  fence_ = device.Make(vk_.vkCreateFence, vk_.vkDestroyFence,
+                       {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "make a fence");
+  if (device.times_stages()) {
+    timestamps_ = device.Make(vk_.vkCreateQueryPool, vk_.vkDestroyQueryPool,
+                              {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                               .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                               .queryCount = kMaxStages + 1},
+                              "make a query pool");
+  }
+}
+
+void Commands::Begin(std::initializer_list<const Buffer*> bindings) {
+  CheckBindable(device_, bindings);
+  Check(vk_.vkResetCommandPool(device_.handle(), command_pool_.get(), 0), "reset commands");
+  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  Check(vk_.vkBeginCommandBuffer(commands_, &begin), "record commands");
+  Bind(bindings);
+  bound_pipeline_ = VK_NULL_HANDLE;
+  stage_count_ = 0;
+  if (device_.times_stages()) {
+    vk_.vkCmdResetQueryPool(commands_, timestamps_.get(), 0, kMaxStages + 1);
+    WriteTimestamp();
+  }
+}
+
+void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
+  std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
+  uint32_t count = 0;
+  for (const Buffer* buffer : bindings) buffers[count++] = {buffer->handle(), 0, VK_WHOLE_SIZE};
+  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = descriptors_,
+                                   .descriptorCount = count,
+                                   .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                   .pBufferInfo = buffers.data()};
+  vk_.vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
+  vk_.vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, device_.pipeline_layout(),
+                              0, 1, &descriptors_, 0, nullptr);
+}
+
+void Commands::Dispatch(const Kernel& kernel, const void* constants, uint32_t size,
+                        Grid workgroups) {
+  if (std::cmp_greater(workgroups.x, device_.limits().maxComputeWorkGroupCount[0])) {
+    Fail(KILN_ERROR_OVER_LIMIT, "the picture needs ", workgroups.x,
+         " workgroups, which is over this GPU's limit");
+  }
+  VkPipeline pipeline = device_.Pipeline(kernel);
+  if (std::exchange(bound_pipeline_, pipeline) != pipeline) {
+    vk_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+  }
+  vk_.vkCmdPushConstants(commands_, device_.pipeline_layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, size,
+                         constants);
+  vk_.vkCmdDispatch(commands_, workgroups.x, workgroups.y, workgroups.z);
+}
+
+void Commands::Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions) {
+  vk_.vkCmdCopyBuffer(commands_, from, to, static_cast<uint32_t>(regions.size()), regions.data());
+}
+
+void Commands::Clear(const Buffer& buffer, size_t size) {
+  vk_.vkCmdFillBuffer(commands_, buffer.handle(), 0, size, 0);
+}
+
+void Commands::Barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_access) {
+  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                                .srcAccessMask = kWorkWrites,
+                                .dstAccessMask = next_access};
+  vk_.vkCmdPipelineBarrier(commands_, kWorkStages, next_stages, 0, 1, &barrier, 0, nullptr, 0,
+                           nullptr);
+}
+
+void Commands::Barrier() { Barrier(kWorkStages, kWorkAccess); }
+
+void Commands::EndStage(const char* name) {
+  if (!device_.times_stages()) return;
+  stage_names_.at(stage_count_++) = name;
+  WriteTimestamp();
+}
+
+void Commands::WriteTimestamp() {
+  vk_.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(),
+                          stage_count_);
+}
+
+void Commands::SubmitAndWait(StageTimer& timer) {
+  // The next frame reuses the buffers, so it has to wait as well.
+  Barrier(kWorkStages | VK_PIPELINE_STAGE_HOST_BIT, kWorkAccess | VK_ACCESS_HOST_READ_BIT);
+  Check(vk_.vkEndCommandBuffer(commands_), "record commands");
+  Check(vk_.vkResetFences(device_.handle(), 1, &fence_.get()), "reset a fence");
+  timer.EndStage("record");
+
+  device_.Submit(commands_, fence_.get());
+  Check(vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX),
+        "finish a frame");
+  timer.EndStage("submit and wait");
+  if (device_.times_stages()) ReportStages(timer);
+}
+
+void Commands::ReportStages(StageTimer& timer) const {
+  std::array<uint64_t, kMaxStages + 1> ticks{};
+  Check(vk_.vkGetQueryPoolResults(device_.handle(), timestamps_.get(), 0, stage_count_ + 1,
+                                  sizeof ticks, ticks.data(), sizeof(uint64_t),
+                                  VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read timestamps");
+  const uint64_t valid = ~uint64_t{0} >> (64 - device_.gpu().timestamp_bits);
+  for (uint32_t i = 0; i < stage_count_; ++i) {
+    const auto elapsed = static_cast<double>((ticks[i + 1] - ticks[i]) & valid);
+    timer.AddGpuStage(stage_names_[i], elapsed * device_.limits().timestampPeriod / 1000);
+  }
+}
+
+}  // namespace kiln::vulkan

@@ -1,0 +1,39 @@
+#include "vulkan/host_memory.hpp"
+
+#include "base/math.hpp"
+
+namespace kiln::vulkan {
+
+uint8_t* HostMemory::Allocate(size_t size) {
+  Buffer buffer(device_, size, Placement::kHost);
+  uint8_t* data = buffer.data();
+  const std::lock_guard lock(mutex_);
+  regions_.insert_or_assign(data, Region{size, std::move(buffer)});
+  return data;
+}
+
+void HostMemory::Register(MutableBytes memory) {
+  if (Find(memory)) return;
+  const size_t page = device_.host_import_alignment();
+  if (page == 0) Fail(KILN_ERROR_UNSUPPORTED, "the driver cannot import memory");
+  const size_t lead = reinterpret_cast<uintptr_t>(memory.data()) % page;
+  Buffer buffer(device_, {memory.data() - lead, RoundUp(lead + memory.size(), page)});
+  const std::lock_guard lock(mutex_);
+  regions_.try_emplace(memory.data(), Region{memory.size(), std::move(buffer)});
+}
+
+void HostMemory::Release(const uint8_t* data) {
+  const std::lock_guard lock(mutex_);
+  regions_.erase(data);
+}
+
+std::optional<HostMemory::Place> HostMemory::Find(Bytes memory) const {
+  const std::lock_guard lock(mutex_);
+  const auto after = regions_.upper_bound(memory.data());
+  if (after == regions_.begin()) return std::nullopt;
+  const auto& [start, region] = *std::prev(after);
+  if (std::less()(start + region.size, memory.data() + memory.size())) return std::nullopt;
+  return Place{region.buffer.handle(), static_cast<size_t>(memory.data() - region.buffer.data())};
+}
+
+}  // namespace kiln::vulkan
