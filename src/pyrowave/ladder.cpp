@@ -65,10 +65,11 @@ Ladder::Ladder(const Layout& layout, int depth) : depth_(depth) {
 }
 
 int LikelyRung(const Layout& layout, size_t budget) {
-  // Fitted to photographs and games: rung 60 at 1.5 bits a pixel, and 6 rungs to each doubling.
+  // Fitted to photographs and games: most lie within 7 rungs of this.
   const auto pixels = static_cast<uint64_t>(layout.width()) * layout.height();
   const uint64_t rate = std::clamp<uint64_t>(1024 * budget / pixels, 1, 1 << 20);
-  return 16 + 2 * static_cast<int>(std::bit_width(rate * rate * rate));
+  const auto thirds_of_octaves = static_cast<int>(std::bit_width(rate * rate * rate));
+  return 31 + thirds_of_octaves * thirds_of_octaves / 23;
 }
 
 }  // namespace kiln::pyrowave

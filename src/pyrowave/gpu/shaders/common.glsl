@@ -1,5 +1,6 @@
 // The kernels use no subgroup operations and no types under 32 bits, take at most 16 KiB of shared
-// memory, and reach barriers only in uniform control flow. So one source suits every device.
+// memory, and reach barriers only in uniform control flow. So one source suits every device. Loops
+// test at their top, because Mesa 22's lavapipe miscompiles values that leave a do-while.
 #extension GL_EXT_control_flow_attributes : require
 
 #define KILN_CONSTANT const

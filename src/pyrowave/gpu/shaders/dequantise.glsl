@@ -26,7 +26,7 @@ Subblock Dequantise(Block8Entry entry, int subblock, float gain) {
   uint next_bit = entry.first_plane_bit +
                   8u * uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), subblock));
   uint magnitudes[8] = uint[](0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u);
-  do {
+  while (left > 0) {
     const int length = SliceLength(left);
     const uint slice = PlaneSlice(next_bit, length);
     UNROLLED_FOR(v, 8) {
@@ -34,7 +34,7 @@ Subblock Dequantise(Block8Entry entry, int subblock, float gain) {
     }
     next_bit += 8u * uint(length);
     left -= length;
-  } while (left > 0);
+  }
 
   const float step = StepOf(entry.tables) * gain;
   float values[8];

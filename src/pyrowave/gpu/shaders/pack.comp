@@ -36,14 +36,14 @@ void PutSubblock(int subblock, int planes, Step step, inout int plane_bit, inout
   PutBits(sign_bit, signs);
   sign_bit += sign_count;
 
-  do {
+  while (planes > 0) {
     const int length = SliceLength(planes);
     planes -= length;
     uint slice = 0u;
     UNROLLED_FOR(v, 8) slice |= (BitField(levels[v], planes, 4) * kNibbleSpreader >> 3 & kEachByte) << v;
     PutBits(plane_bit, slice >> (32 - 8 * length));
     plane_bit += 8 * length;
-  } while (planes > 0);
+  }
 }
 
 void PutBlock8(int start, BlockChoice block) {
