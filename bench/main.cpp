@@ -21,13 +21,16 @@ int Run(int argc, char** argv) {
   std::string instruction_set;
 
   CLI::App app("Times Framekiln, and a rival beside it, between pictures and frames in memory.");
-  app.add_option("files", files, ".pwv1 files; the first picture of each is the source")->required();
+  app.add_option("files", files, ".pwv1 files; the first picture of each is the source")
+      ->required();
   app.add_option("--device", settings.context.backend, "cpu or vulkan")
-      ->transform(Names<kiln_backend>({{"cpu", KILN_BACKEND_CPU}, {"vulkan", KILN_BACKEND_VULKAN}}));
+      ->transform(
+          Names<kiln_backend>({{"cpu", KILN_BACKEND_CPU}, {"vulkan", KILN_BACKEND_VULKAN}}));
   app.add_option("--threads", settings.context.threads, "Default: all cores");
   app.add_option("--instruction-set", instruction_set, "Such as AVX2. Default: the fastest");
   app.add_option("--effort", settings.encoder.effort, "default or best")
-      ->transform(Names<kiln_effort>({{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}}));
+      ->transform(
+          Names<kiln_effort>({{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}}));
   app.add_option("--pixel-format", settings.format, "nv12, p010 or rgba. Default: the stream's own")
       ->transform(Names<kiln_pixel_format>(
           {{"nv12", KILN_FORMAT_NV12}, {"p010", KILN_FORMAT_P010}, {"rgba", KILN_FORMAT_RGBA}}));

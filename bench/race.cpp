@@ -25,8 +25,10 @@ constexpr int kTurns = 4;
 // A picture in ordinary memory, as most callers have, or in memory registered with the context.
 class HeapPicture : public kiln_picture {
  public:
-  HeapPicture(const kiln_stream_info& stream, kiln_pixel_format pixel_format, const Context* registrar)
-      : kiln_picture(Sized<kiln_picture>({.format = pixel_format, .width = stream.width, .height = stream.height})),
+  HeapPicture(const kiln_stream_info& stream, kiln_pixel_format pixel_format,
+              const Context* registrar)
+      : kiln_picture(Sized<kiln_picture>(
+            {.format = pixel_format, .width = stream.width, .height = stream.height})),
         registrar_(registrar) {
     size_t size = 0;
     Check(kiln_picture_measure(this, &size));
@@ -42,7 +44,8 @@ class HeapPicture : public kiln_picture {
 
   [[nodiscard]] int LargestDifference(const HeapPicture& other) const {
     int largest = 0;
-    for (size_t i = 0; i < bytes_.size(); ++i) largest = std::max(largest, std::abs(bytes_[i] - other.bytes_[i]));
+    for (size_t i = 0; i < bytes_.size(); ++i)
+      largest = std::max(largest, std::abs(bytes_[i] - other.bytes_[i]));
     return largest;
   }
 
@@ -95,7 +98,8 @@ Source ReadFirstFrame(const std::string& path) {
     return bytes;
   };
   Source source;
-  Check(kiln_pwv1_read_header(read(KILN_PWV1_HEADER_SIZE).data(), KILN_PWV1_HEADER_SIZE, &source.stream));
+  Check(kiln_pwv1_read_header(read(KILN_PWV1_HEADER_SIZE).data(), KILN_PWV1_HEADER_SIZE,
+                              &source.stream));
   const std::vector<uint8_t> size = read(4);
   source.frame = read(size[0] | size[1] << 8 | size[2] << 16 | size_t{size[3]} << 24);
   return source;
@@ -121,7 +125,8 @@ void Time(const char* job, std::vector<Entry>& entries, const Settings& settings
       const double elapsed = stopwatch.microseconds();
       profiles[turn % entries.size()].Add(elapsed, entry.contender->Timings());
       if (settings.pace == 0) continue;
-      std::this_thread::sleep_for(std::chrono::duration<double>(1 / settings.pace - stopwatch.seconds()));
+      std::this_thread::sleep_for(
+          std::chrono::duration<double>(1 / settings.pace - stopwatch.seconds()));
     }
   }
   for (size_t i = 0; i < entries.size(); ++i) {
@@ -130,7 +135,8 @@ void Time(const char* job, std::vector<Entry>& entries, const Settings& settings
                whole.Median(), whole.Percentile(99));
     if (i > 0) fmt::print(", {:.2f} times ours", whole.Median() / profiles[0].whole.Median());
     fmt::print("\n   ");
-    for (const Series& stage : profiles[i].stages) fmt::print(" {} {:.1f};", stage.name, stage.Median());
+    for (const Series& stage : profiles[i].stages)
+      fmt::print(" {} {:.1f};", stage.name, stage.Median());
     for (const std::string& line : entries[i].contender->Report()) {
       fmt::print(" {};", line.substr(0, line.find('\n')));
     }
@@ -145,8 +151,9 @@ void Race(const std::string& path, const Settings& settings) {
   const kiln_stream_info& stream = source.stream;
   const Context context(settings.context);
   const kiln_pixel_format format =
-      settings.format != 0 ? settings.format
-                           : KILN_FORMAT(KILN_LAYOUT_YUV420 + int{stream.chroma}, std::max(stream.bit_depth, 8U));
+      settings.format != 0
+          ? settings.format
+          : KILN_FORMAT(KILN_LAYOUT_YUV420 + int{stream.chroma}, std::max(stream.bit_depth, 8U));
   const Context* registrar = settings.registers_memory ? &context : nullptr;
   HeapPicture original(stream, format, registrar);
   HeapPicture decoded(stream, format, registrar);
@@ -154,25 +161,30 @@ void Race(const std::string& path, const Settings& settings) {
 
   std::vector<Entry> entries;
   entries.push_back({"Framekiln", std::make_unique<Framekiln>(context, stream, settings.encoder)});
-  if (!settings.upstream.empty()) entries.push_back({"upstream", LoadUpstream(settings.upstream, stream)});
+  if (!settings.upstream.empty())
+    entries.push_back({"upstream", LoadUpstream(settings.upstream, stream)});
   std::vector<uint8_t> buffer(settings.budget != 0 ? settings.budget : UsualBudget(stream));
   fmt::print("{}: {}x{} in {} bytes, on {}{}\n", path, stream.width, stream.height, buffer.size(),
              cli::DeviceOf(context), entries.size() == 1 ? "; the rival is absent" : "");
 
-  Time("encode", entries, settings, [&](Entry& entry) { entry.contender->Encode(original, buffer); });
+  Time("encode", entries, settings,
+       [&](Entry& entry) { entry.contender->Encode(original, buffer); });
   for (Entry& entry : entries) {
     entry.frame = buffer;
     entry.frame.resize(entry.contender->Encode(original, entry.frame));
   }
   // All decode the same frame: the rival's, if there is one.
-  Time("decode", entries, settings, [&](Entry& entry) { entry.contender->Decode(entries.back().frame, decoded); });
+  Time("decode", entries, settings,
+       [&](Entry& entry) { entry.contender->Decode(entries.back().frame, decoded); });
 
   HeapPicture reference(stream, format, nullptr);
   for (const Entry& entry : entries) {
     double errors[3];
-    Check(kiln_pyrowave_weighted_error(context.get(), &stream, &original, entry.frame.data(), entry.frame.size(), errors));
-    fmt::print("  {}'s frame: {} bytes, weighted error {:.4e}; largest difference from our CPU decoder:",
-               entry.name, entry.frame.size(), errors[0] + errors[1] + errors[2]);
+    Check(kiln_pyrowave_weighted_error(context.get(), &stream, &original, entry.frame.data(),
+                                       entry.frame.size(), errors));
+    fmt::print(
+        "  {}'s frame: {} bytes, weighted error {:.4e}; largest difference from our CPU decoder:",
+        entry.name, entry.frame.size(), errors[0] + errors[1] + errors[2]);
     Decoder(Context(), stream).Decode(entry.frame, reference);
     for (const Entry& reader : entries) {
       reader.contender->Decode(entry.frame, decoded);

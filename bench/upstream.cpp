@@ -14,10 +14,12 @@
 namespace kiln::bench {
 namespace {
 
-#define UPSTREAM(function) reinterpret_cast<decltype(&pyrowave_##function)>(Find("pyrowave_" #function))
+#define UPSTREAM(function) \
+  reinterpret_cast<decltype(&pyrowave_##function)>(Find("pyrowave_" #function))
 
 void Check(pyrowave_result result) {
-  if (result != PYROWAVE_SUCCESS) throw std::runtime_error("upstream failed with " + std::to_string(result));
+  if (result != PYROWAVE_SUCCESS)
+    throw std::runtime_error("upstream failed with " + std::to_string(result));
 }
 
 pyrowave_cpu_buffer BufferOf(const kiln_picture& picture) {
@@ -72,7 +74,8 @@ class Upstream final : public Contender {
     const pyrowave_cpu_buffer planes = BufferOf(picture);
     clear_(decoder_);
     Check(push_(decoder_, frame.data(), frame.size()));
-    if (!is_ready_(decoder_, false)) throw std::runtime_error("upstream finds the frame incomplete");
+    if (!is_ready_(decoder_, false))
+      throw std::runtime_error("upstream finds the frame incomplete");
     Check(decode_(decoder_, &planes));
   }
 
@@ -93,12 +96,14 @@ class Upstream final : public Contender {
   }
 
   void* library_;
-  decltype(&pyrowave_encoder_encode_cpu_synchronous) encode_ = UPSTREAM(encoder_encode_cpu_synchronous);
+  decltype(&pyrowave_encoder_encode_cpu_synchronous) encode_ =
+      UPSTREAM(encoder_encode_cpu_synchronous);
   decltype(&pyrowave_encoder_packetize) packetize_ = UPSTREAM(encoder_packetize);
   decltype(&pyrowave_decoder_clear) clear_ = UPSTREAM(decoder_clear);
   decltype(&pyrowave_decoder_push_packet) push_ = UPSTREAM(decoder_push_packet);
   decltype(&pyrowave_decoder_decode_is_ready) is_ready_ = UPSTREAM(decoder_decode_is_ready);
-  decltype(&pyrowave_decoder_decode_cpu_buffer_synchronous) decode_ = UPSTREAM(decoder_decode_cpu_buffer_synchronous);
+  decltype(&pyrowave_decoder_decode_cpu_buffer_synchronous) decode_ =
+      UPSTREAM(decoder_decode_cpu_buffer_synchronous);
   pyrowave_device device_ = nullptr;
   pyrowave_encoder encoder_ = nullptr;
   pyrowave_decoder decoder_ = nullptr;
@@ -106,7 +111,8 @@ class Upstream final : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> LoadUpstream(const std::string& library, const kiln_stream_info& stream) {
+std::unique_ptr<Contender> LoadUpstream(const std::string& library,
+                                        const kiln_stream_info& stream) {
   return std::make_unique<Upstream>(library, stream);
 }
 
@@ -114,8 +120,8 @@ std::unique_ptr<Contender> LoadUpstream(const std::string& library, const kiln_s
 
 #else
 
-std::unique_ptr<kiln::bench::Contender> kiln::bench::LoadUpstream(const std::string& /*library*/,
-                                                                  const kiln_stream_info& /*stream*/) {
+std::unique_ptr<kiln::bench::Contender> kiln::bench::LoadUpstream(
+    const std::string& /*library*/, const kiln_stream_info& /*stream*/) {
   throw std::runtime_error("--upstream needs a build with KILN_UPSTREAM_INCLUDE_DIR set");
 }
 

@@ -26,7 +26,8 @@ struct Sample {
 Sample Load(VideoInput& input, const Context& context) {
   Sample sample;
   while (const kiln_picture* picture = input.Next()) {
-    Picture& copy = sample.pictures.emplace_back(context, picture->format, picture->width, picture->height);
+    Picture& copy =
+        sample.pictures.emplace_back(context, picture->format, picture->width, picture->height);
     Check(kiln_picture_convert(context.get(), picture, &copy));
     sample.frames.emplace_back(input.coded_frame().begin(), input.coded_frame().end());
     const size_t count = sample.pictures.size();
@@ -90,20 +91,25 @@ ExitStatus Bench(const Options& options) {
     if (!is_coded) sample.frames[i].assign(frame.begin(), frame.end());
     bytes += frame.size();
   }
-  const Json encode = Measure(encoder.encoder(), count, [&](size_t i) { encoder.Encode(sample.pictures[i]); });
+  const Json encode =
+      Measure(encoder.encoder(), count, [&](size_t i) { encoder.Encode(sample.pictures[i]); });
 
   Decoder decoder(context, is_coded ? *input->stream() : encoder.stream());
-  Picture decoded(context, options.pixel_format.value_or(clip.shape.format), clip.shape.width, clip.shape.height);
-  const Json decode = Measure(decoder, count, [&](size_t i) { decoder.Decode(sample.frames[i], decoded); });
+  Picture decoded(context, options.pixel_format.value_or(clip.shape.format), clip.shape.width,
+                  clip.shape.height);
+  const Json decode =
+      Measure(decoder, count, [&](size_t i) { decoder.Decode(sample.frames[i], decoded); });
 
   if (options.json) {
-    const Json report{{"file", clip.name}, {"device", DeviceOf(context)}, {"width", clip.shape.width},
-                      {"height", clip.shape.height}, {"frames", count}, {"encoded_bytes", bytes / count},
-                      {"encode", encode}, {"decode", decode}};
+    const Json report{{"file", clip.name},         {"device", DeviceOf(context)},
+                      {"width", clip.shape.width}, {"height", clip.shape.height},
+                      {"frames", count},           {"encoded_bytes", bytes / count},
+                      {"encode", encode},          {"decode", decode}};
     fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
   } else {
-    fmt::print("{} of {}x{}, encoded in {} bytes each, on {}\n", Count(std::ssize(sample.pictures), "frame"),
-               clip.shape.width, clip.shape.height, bytes / count, DeviceOf(context));
+    fmt::print("{} of {}x{}, encoded in {} bytes each, on {}\n",
+               Count(std::ssize(sample.pictures), "frame"), clip.shape.width, clip.shape.height,
+               bytes / count, DeviceOf(context));
     PrintAsText("encode", encode);
     PrintAsText("decode", decode);
   }

@@ -11,7 +11,8 @@ namespace {
 kiln_stream_info PyrowaveStreamFor(const Clip& clip, const Options& options) {
   const kiln_picture& shape = clip.shape;
   const FormatTraits source(shape.format);
-  const bool fits_420 = source.chroma == KILN_CHROMA_420 && shape.width % 2 == 0 && shape.height % 2 == 0;
+  const bool fits_420 =
+      source.chroma == KILN_CHROMA_420 && shape.width % 2 == 0 && shape.height % 2 == 0;
   kiln_color color = shape.color;
   if (source.is_rgb) {
     color = Overridden({color.primaries, color.transfer, 0, KILN_RANGE_FULL}, options.input.color);
@@ -37,9 +38,11 @@ uint64_t BudgetFor(const Clip& clip, const kiln_stream_info& stream, const Encod
   if (options.bytes_per_frame != 0) return options.bytes_per_frame;
   if (options.bits_per_second == 0) return DefaultBudget(stream);
   if (clip.rate_numerator == 0) {
-    throw UsageError(fmt::format("{} has no frame rate for --bitrate; give --bytes-per-frame", clip.name));
+    throw UsageError(
+        fmt::format("{} has no frame rate for --bitrate; give --bytes-per-frame", clip.name));
   }
-  const double bytes = options.bits_per_second * clip.rate_denominator / (8.0 * clip.rate_numerator);
+  const double bytes =
+      options.bits_per_second * clip.rate_denominator / (8.0 * clip.rate_numerator);
   return static_cast<uint64_t>(std::min(bytes, 1e15));
 }
 
@@ -48,7 +51,8 @@ uint64_t BudgetFor(const Clip& clip, const kiln_stream_info& stream, const Encod
 ClipEncoder::ClipEncoder(const Context& context, const Clip& clip, const Options& options)
     : name_(clip.name),
       stream_(About(name_, [&] { return PyrowaveStreamFor(clip, options); })),
-      encoder_(About(name_, [&] { return Encoder(context, stream_, {.effort = options.encode.effort}); })) {
+      encoder_(About(
+          name_, [&] { return Encoder(context, stream_, {.effort = options.encode.effort}); })) {
   const kiln_encoder_info limits = encoder_.Describe();
   const uint64_t budget = BudgetFor(clip, stream_, options.encode);
   if (budget < limits.min_frame_size) {

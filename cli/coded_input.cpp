@@ -21,7 +21,10 @@ class CodedInput final : public VideoInput {
         decoder_(About(clip.name, [&] { return Decoder(context, stream_); })),
         format_(NativeFormat(stream_)) {
     clip_ = std::move(clip);
-    clip_.shape = {.format = format_, .width = stream_.width, .height = stream_.height, .color = stream_.color};
+    clip_.shape = {.format = format_,
+                   .width = stream_.width,
+                   .height = stream_.height,
+                   .color = stream_.color};
     clip_.rate_numerator = stream_.rate_numerator;
     clip_.rate_denominator = stream_.rate_denominator;
   }
@@ -53,7 +56,8 @@ class CodedInput final : public VideoInput {
       if (error.status() != KILN_ERROR_CORRUPT && error.status() != KILN_ERROR_UNSUPPORTED) throw;
       // Repeating keeps the later frames at their times.
       ReportDamage(fmt::format("frame {} {}: {}", index(),
-                               has_decoded_ ? "repeats the one before" : "is left out", error.what()));
+                               has_decoded_ ? "repeats the one before" : "is left out",
+                               error.what()));
     }
     return has_decoded_ ? &*picture_ : nullptr;
   }

@@ -8,20 +8,30 @@
 namespace kiln::cli {
 namespace {
 
-// Two inputs read side by side, the second in the format and colour of the first.
+// The first's format, with the second's chroma if it has more: reducing that would blur it.
+kiln_pixel_format CommonFormat(const VideoInput& first, const VideoInput& second) {
+  const FormatTraits a(first.clip().shape.format);
+  const FormatTraits b(second.clip().shape.format);
+  if (b.chroma <= a.chroma) return first.clip().shape.format;
+  return PlanarFormat(b.chroma, a.depth, a.has_alpha);
+}
+
+// Two inputs read side by side, the second in the colour of the first.
 class Comparison {
  public:
   Comparison(const Options& options, const Context& context)
       : first_(VideoInput::Open(options.input, context)),
         second_(OpenSecond(options, context)),
-        differences_(first_->clip().shape.format) {
+        format_(CommonFormat(*first_, *second_)),
+        differences_(format_) {
     const kiln_picture& shape = first_->clip().shape;
     const kiln_picture& other = second_->clip().shape;
     if (shape.width != other.width || shape.height != other.height) {
       throw FileError(second_->clip().name, "is {}x{}, but {} is {}x{}", other.width, other.height,
                       first_->clip().name, shape.width, shape.height);
     }
-    second_->Request(shape.format, FormatTraits(shape.format).is_rgb ? kiln_color{} : shape.color);
+    if (format_ != shape.format) first_->Request(format_, {});
+    second_->Request(format_, FormatTraits(shape.format).is_rgb ? kiln_color{} : shape.color);
   }
 
   [[nodiscard]] const VideoInput& second() const { return *second_; }
@@ -37,8 +47,8 @@ class Comparison {
     const kiln_picture* b = second_->Next();
     lengths_differ_ = (a == nullptr) != (b == nullptr);
     if (lengths_differ_) {
-      Note("{} ends after {}, before the other input", (a == nullptr ? first_ : second_)->clip().name,
-           Count(frames_, "frame"));
+      Note("{} ends after {}, before the other input",
+           (a == nullptr ? first_ : second_)->clip().name, Count(frames_, "frame"));
     }
     if (a == nullptr || b == nullptr) return nullptr;
     differences_.Add(*a, *b);
@@ -57,11 +67,15 @@ class Comparison {
 
  private:
   static std::unique_ptr<VideoInput> OpenSecond(const Options& options, const Context& context) {
-    return VideoInput::Open({.path = options.second_input, .frames = options.input.frames, .max_pixels = options.input.max_pixels}, context);
+    return VideoInput::Open({.path = options.second_input,
+                             .frames = options.input.frames,
+                             .max_pixels = options.input.max_pixels},
+                            context);
   }
 
   std::unique_ptr<VideoInput> first_;
   std::unique_ptr<VideoInput> second_;
+  kiln_pixel_format format_;
   Differences differences_;
   int64_t frames_ = 0;
   bool lengths_differ_ = false;
@@ -101,7 +115,8 @@ ExitStatus Quality(const Options& options) {
     bytes += frame.size();
     double errors[3];
     About(coded.clip().name, [&] {
-      Check(kiln_pyrowave_weighted_error(context.get(), stream, source, frame.data(), frame.size(), errors));
+      Check(kiln_pyrowave_weighted_error(context.get(), stream, source, frame.data(), frame.size(),
+                                         errors));
     });
     weighted_error += errors[0] + errors[1] + errors[2];
   }

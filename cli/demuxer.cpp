@@ -20,8 +20,6 @@ bool IsRotated(const AVStream& track) {
 
 }  // namespace
 
-bool IsNumberedPattern(const std::string& path) { return av_filename_number_test(path.c_str()) != 0; }
-
 Demuxer::Demuxer(std::unique_ptr<File> file, uint64_t max_pixels)
     : name_(file->name()), file_(std::move(file)), io_(file_->OpenAvio(File::Access::kRead)) {
   if (file_->Peek(1).empty()) throw FileError(name_, "is empty");
@@ -58,7 +56,8 @@ void Demuxer::FindVideo(uint64_t max_pixels) {
                       track.width, track.height, max_pixels);
     }
   }
-  for (AVDictionary*& track : options) av_dict_set_int(&track, "max_pixels", AvPixelLimit(max_pixels), 0);
+  for (AVDictionary*& track : options)
+    av_dict_set_int(&track, "max_pixels", AvPixelLimit(max_pixels), 0);
   const int result = avformat_find_stream_info(input_.get(), options.data());
   for (AVDictionary*& track : options) av_dict_free(&track);
   CheckAv(result, name_, "read it as video");
@@ -73,15 +72,16 @@ Clip Demuxer::Describe() const {
   const AVRational rate =
       format.ends_with("_pipe") ? AVRational{} : av_guess_frame_rate(input_.get(), video_, nullptr);
   const AVRational aspect = av_guess_sample_aspect_ratio(input_.get(), video_, nullptr);
-  return {.name = name_,
-          .container = std::string(format.substr(0, format.find_first_of(",_"))),
-          .codec = avcodec_get_name(video_->codecpar->codec_id),
-          .rate_numerator = static_cast<uint32_t>(rate.num),
-          .rate_denominator = static_cast<uint32_t>(rate.num != 0 ? rate.den : 0),
-          .aspect_numerator = static_cast<uint32_t>(aspect.num),
-          .aspect_denominator = static_cast<uint32_t>(aspect.num != 0 ? aspect.den : 0),
-          .has_sound = av_find_best_stream(input_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0,
-          .is_rotated = IsRotated(*video_)};
+  return {
+      .name = name_,
+      .container = std::string(format.substr(0, format.find_first_of(",_"))),
+      .codec = avcodec_get_name(video_->codecpar->codec_id),
+      .rate_numerator = static_cast<uint32_t>(rate.num),
+      .rate_denominator = static_cast<uint32_t>(rate.num != 0 ? rate.den : 0),
+      .aspect_numerator = static_cast<uint32_t>(aspect.num),
+      .aspect_denominator = static_cast<uint32_t>(aspect.num != 0 ? aspect.den : 0),
+      .has_sound = av_find_best_stream(input_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0,
+      .is_rotated = IsRotated(*video_)};
 }
 
 const AVPacket* Demuxer::Next() {
@@ -90,9 +90,12 @@ const AVPacket* Demuxer::Next() {
     const int result = av_read_frame(input_.get(), packet_.get());
     if (result == AVERROR_EOF) {
       // libavformat passes over a partial Y4M frame, and a movie whose index promises more.
-      const bool has_partial_frame = Is("yuv4mpegpipe") && avio_tell(io_.get()) > end_of_last_packet_;
-      const bool lacks_frames = video_->nb_frames > 0 && packets_ < avformat_index_get_entries_count(video_);
-      if (has_partial_frame || lacks_frames) throw FileError(name_, "is cut off in frame {}", packets_);
+      const bool has_partial_frame =
+          Is("yuv4mpegpipe") && avio_tell(io_.get()) > end_of_last_packet_;
+      const bool lacks_frames =
+          video_->nb_frames > 0 && packets_ < avformat_index_get_entries_count(video_);
+      if (has_partial_frame || lacks_frames)
+        throw FileError(name_, "is cut off in frame {}", packets_);
       return nullptr;
     }
     CheckAv(result, name_, fmt::format("read frame {}", packets_));

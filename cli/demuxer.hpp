@@ -37,6 +37,4 @@ class Demuxer {
   int64_t end_of_last_packet_ = 0;
 };
 
-bool IsNumberedPattern(const std::string& path);
-
 }  // namespace kiln::cli

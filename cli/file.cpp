@@ -1,7 +1,9 @@
 #include "file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -14,6 +16,17 @@ std::string ExtensionOf(const std::string& path) {
   std::string extension = std::filesystem::path(path).extension();
   std::ranges::transform(extension, extension.begin(), av_tolower);
   return extension.erase(0, 1);
+}
+
+bool IsNumberedPattern(const std::string& path) {
+  return av_filename_number_test(path.c_str()) != 0;
+}
+
+std::string NumberedPath(const std::string& pattern, int number) {
+  std::array<char, PATH_MAX> path{};
+  CheckAv(av_get_frame_filename(path.data(), path.size(), pattern.c_str(), number), pattern,
+          "number it");
+  return path.data();
 }
 
 std::unique_ptr<File> File::Open(const std::string& path) {

@@ -16,6 +16,10 @@ inline constexpr std::string_view kPipe = "-";
 // In lower case, without its dot.
 std::string ExtensionOf(const std::string& path);
 
+// For paths such as shot/%04d.png.
+bool IsNumberedPattern(const std::string& path);
+std::string NumberedPath(const std::string& pattern, int number);
+
 // An open file or pipe. FFmpeg's libraries go through this too, so they never take a name such as
 // "take:2.mov" for a protocol.
 class File {

@@ -17,12 +17,14 @@ AVPixelFormat SharedFormatFor(AVPixelFormat format) {
   const FormatTraits traits(format);
   if (traits.is_rgb) return ToAv(RgbFormat(traits.depth, traits.has_alpha));
   const AVPixelFormat planar = ToAv(PlanarFormat(traits.chroma, traits.depth, traits.has_alpha));
-  return planar != AV_PIX_FMT_NONE ? planar : ToAv(PlanarFormat(traits.chroma, 16, traits.has_alpha));
+  return planar != AV_PIX_FMT_NONE ? planar
+                                   : ToAv(PlanarFormat(traits.chroma, 16, traits.has_alpha));
 }
 
 class ForeignInput final : public VideoInput {
  public:
-  ForeignInput(std::unique_ptr<Demuxer> demuxer, const InputOptions& options, const Context& context)
+  ForeignInput(std::unique_ptr<Demuxer> demuxer, const InputOptions& options,
+               const Context& context)
       : VideoInput(options, context), demuxer_(std::move(demuxer)) {
     clip_ = demuxer_->Describe();
     OpenDecoder();
@@ -80,7 +82,8 @@ class ForeignInput final : public VideoInput {
 
   kiln_picture View() {
     const auto format = static_cast<AVPixelFormat>(frame_->format);
-    kiln_picture picture = PictureOf(repacker_.Repack(*frame_, SharedFormatFor(format), clip_.name));
+    kiln_picture picture =
+        PictureOf(repacker_.Repack(*frame_, SharedFormatFor(format), clip_.name));
     picture.color = Overridden(picture.color, options_.color);
     picture.field_order = FieldOrderOf(*frame_, demuxer_->video().codecpar->field_order);
     return picture;

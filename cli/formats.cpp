@@ -58,9 +58,11 @@ std::string NameOf(kiln_pixel_format format) {
   const auto by_depth = [&](const char* at_8_bits, const std::string& deeper) {
     return depth == 8 ? at_8_bits : deeper + "le";
   };
-  const auto planar = [&](const char* name) { return by_depth(name, fmt::format("{}{}", name, depth)); };
+  const auto planar = [&](const char* name) {
+    return by_depth(name, fmt::format("{}{}", name, depth));
+  };
   switch (format >> 8) {
-    // clang-format off
+      // clang-format off
     case KILN_LAYOUT_YUV420: return planar("yuv420p");
     case KILN_LAYOUT_YUV422: return planar("yuv422p");
     case KILN_LAYOUT_YUV444: return planar("yuv444p");
@@ -75,7 +77,7 @@ std::string NameOf(kiln_pixel_format format) {
     case KILN_LAYOUT_RGBA: return by_depth("rgba", "rgba64");
     case KILN_LAYOUT_BGRA: return by_depth("bgra", "bgra64");
     default: return "x2bgr10le";
-    // clang-format on
+      // clang-format on
   }
 }
 
@@ -87,7 +89,8 @@ std::optional<kiln_pixel_format> FormatNamed(const std::string& name) {
 AVPixelFormat ToAv(kiln_pixel_format format) { return av_get_pix_fmt(NameOf(format).c_str()); }
 
 std::optional<kiln_pixel_format> FromAv(AVPixelFormat format) {
-  const auto found = std::ranges::find(SharedFormats(), WithoutRange(format), [](kiln_pixel_format ours) { return ToAv(ours); });
+  const auto found = std::ranges::find(SharedFormats(), WithoutRange(format),
+                                       [](kiln_pixel_format ours) { return ToAv(ours); });
   return found != SharedFormats().end() ? std::optional(*found) : std::nullopt;
 }
 
@@ -124,8 +127,11 @@ kiln_color Overridden(kiln_color color, const kiln_color& preferred) {
 }
 
 bool ChangesSamples(const kiln_color& from, const kiln_color& to) {
-  const auto differ = [](auto a, auto b, auto unknown) { return a != b && a != unknown && b != unknown; };
-  return differ(AvCode<AVColorSpace>(from.matrix), AvCode<AVColorSpace>(to.matrix), AVCOL_SPC_UNSPECIFIED) ||
+  const auto differ = [](auto a, auto b, auto unknown) {
+    return a != b && a != unknown && b != unknown;
+  };
+  return differ(AvCode<AVColorSpace>(from.matrix), AvCode<AVColorSpace>(to.matrix),
+                AVCOL_SPC_UNSPECIFIED) ||
          differ(from.range, to.range, KILN_RANGE_UNKNOWN);
 }
 

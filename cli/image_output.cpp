@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "demuxer.hpp"
 #include "formats.hpp"
 #include "messages.hpp"
 #include "repacker.hpp"
@@ -50,8 +49,10 @@ class ImageOutput final : public PictureOutput {
     if (!output_) {
       output_.emplace(is_numbered_ ? MakeRoomFor(number) : options_.path, options_.rule);
     } else if (options_.path != kPipe) {
-      throw UsageError(fmt::format("{} holds one frame: number the images, as in out/%06d.png, "
-                                   "or give --frames 1", options_.path));
+      throw UsageError(
+          fmt::format("{} holds one frame: number the images, as in out/%06d.png, "
+                      "or give --frames 1",
+                      options_.path));
     }
     const std::string& name = output_->file().name();
     const AvOwner<AVFrame> frame = FrameOf(picture);
@@ -69,11 +70,7 @@ class ImageOutput final : public PictureOutput {
 
  private:
   [[nodiscard]] std::string MakeRoomFor(int64_t number) const {
-    std::string path(options_.path.size() + 64, '\0');
-    CheckAv(av_get_frame_filename(path.data(), static_cast<int>(path.size()), options_.path.c_str(),
-                                  static_cast<int>(number)),
-            options_.path, "number it");
-    path.resize(path.find('\0'));
+    const std::string path = NumberedPath(options_.path, static_cast<int>(number));
     std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
     return path;
   }

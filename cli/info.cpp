@@ -62,7 +62,8 @@ void AddFrameFacts(VideoInput& input, Json& facts) {
   if (bytes == 0) return;
   facts["frame_bytes"] = {{"min", smallest}, {"mean", bytes / frames}, {"max", largest}};
   if (rate != 0) {
-    facts["bit_rate"] = std::llround(8 * rate * static_cast<double>(bytes) / static_cast<double>(frames));
+    facts["bit_rate"] =
+        std::llround(8 * rate * static_cast<double>(bytes) / static_cast<double>(frames));
   }
 }
 
@@ -80,7 +81,8 @@ void PrintAsText(const Json& facts) {
     for (const auto& [name, part] : value.items()) {
       parts.push_back(value.is_object() ? name + " " + Plain(part) : Plain(part));
     }
-    fmt::print("{:14} {}\n", label, fmt::join(value.is_null() ? std::vector{Plain(value)} : parts, ", "));
+    fmt::print("{:14} {}\n", label,
+               fmt::join(value.is_null() ? std::vector{Plain(value)} : parts, ", "));
   }
 }
 

@@ -34,9 +34,11 @@ template <class Number>
 CLI::Option* AddAmount(CLI::App& app, const char* name, Number& target, const char* help) {
   const auto set = [&target, name](const std::string& text) {
     std::smatch parts;
-    const bool is_number = std::regex_match(text, parts, std::regex(R"((\d{1,15}(?:\.\d{1,9})?)([kKmMgG]?))"));
+    const bool is_number =
+        std::regex_match(text, parts, std::regex(R"((\d{1,15}(?:\.\d{1,9})?)([kKmMgG]?))"));
     const std::map<std::string, double> units{{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}};
-    const double amount = is_number ? std::stod(parts[1]) * units.at(CLI::detail::to_lower(parts[2])) : 0;
+    const double amount =
+        is_number ? std::stod(parts[1]) * units.at(CLI::detail::to_lower(parts[2])) : 0;
     if (amount < 1 || amount > 1e18) {
       throw CLI::ValidationError(name, text + " is not an amount such as 400000, 400k or 1.5M");
     }
@@ -55,7 +57,8 @@ void AddDevice(CLI::App& app, kiln_context_options& context) {
     if (text == "cpu") context.backend = KILN_BACKEND_CPU;
     if (parts[1].matched) context.gpu_id = std::stoi(parts[1]) + 1;
   };
-  app.add_option_function<std::string>("--device", set, "Where to work; see `devices`. Default: auto")
+  app.add_option_function<std::string>("--device", set,
+                                       "Where to work; see `devices`. Default: auto")
       ->type_name("auto|cpu|vulkan[:N]");
   app.add_option("--threads", context.threads, "Threads for codec work. Default: all cores")
       ->check(CLI::Range(0, 1024));
@@ -72,17 +75,20 @@ void AddReading(CLI::App& app, Options& options, const char* name = "input") {
   AddInput(app, options, name);
   AddDevice(app, options.context);
   InputOptions& input = options.input;
-  app.add_option("--start", input.start, "The first frame to read, from 0")->check(CLI::NonNegativeNumber);
+  app.add_option("--start", input.start, "The first frame to read, from 0")
+      ->check(CLI::NonNegativeNumber);
   app.add_option("--frames", input.frames, "The most frames to read")->check(CLI::PositiveNumber);
-  AddChoice<uint32_t>(app, "--matrix", input.color.matrix,
-                      {{"bt601", KILN_MATRIX_BT601}, {"bt709", KILN_MATRIX_BT709}, {"bt2020", KILN_MATRIX_BT2020}},
-                      "Override the input's matrix; for RGB, the one to convert to");
+  AddChoice<uint32_t>(
+      app, "--matrix", input.color.matrix,
+      {{"bt601", KILN_MATRIX_BT601}, {"bt709", KILN_MATRIX_BT709}, {"bt2020", KILN_MATRIX_BT2020}},
+      "Override the input's matrix; for RGB, the one to convert to");
   AddChoice<kiln_range>(app, "--range", input.color.range,
                         {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
                         "Override the input's range; for RGB, the one to convert to");
 }
 
-void AddWriting(CLI::App& app, Options& options, const char* files, const std::vector<std::string>& formats) {
+void AddWriting(CLI::App& app, Options& options, const char* files,
+                const std::vector<std::string>& formats) {
   app.add_option("-o,--output", options.output.path, fmt::format("{}, or - for a pipe", files));
   app.add_option("--format", options.output.format,
                  "Instead of going by the output's name; null does the work and writes nothing")
@@ -94,8 +100,10 @@ void AddWriting(CLI::App& app, Options& options, const char* files, const std::v
 void AddEncoding(CLI::App& app, EncodeOptions& encode) {
   AddAmount(app, "--bytes-per-frame", encode.bytes_per_frame,
             "No frame is larger. Default: 400k at 1080p 4:2:0, in proportion")
-      ->excludes(AddAmount(app, "--bitrate", encode.bits_per_second, "In bits a second, such as 200M"));
-  AddChoice<kiln_chroma>(app, "--chroma", encode.chroma, {{"420", KILN_CHROMA_420}, {"444", KILN_CHROMA_444}},
+      ->excludes(
+          AddAmount(app, "--bitrate", encode.bits_per_second, "In bits a second, such as 200M"));
+  AddChoice<kiln_chroma>(app, "--chroma", encode.chroma,
+                         {{"420", KILN_CHROMA_420}, {"444", KILN_CHROMA_444}},
                          "PyroWave's subsampling. Default: the least that keeps the input's");
   AddChoice<kiln_effort>(app, "--effort", encode.effort,
                          {{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}},

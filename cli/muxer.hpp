@@ -11,7 +11,8 @@ namespace kiln::cli {
 // Writes one video track in one of libavformat's containers.
 class Muxer {
  public:
-  Muxer(const std::string& path, const OverwriteRule& rule, const char* container, const Clip& clip);
+  Muxer(const std::string& path, const OverwriteRule& rule, const char* container,
+        const Clip& clip);
 
   // The caller names the codec here, and then calls Start.
   [[nodiscard]] AVCodecParameters& video() const { return *video_->codecpar; }

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 #include <random>
 #include <system_error>
@@ -21,6 +22,20 @@ void RemoveUnfinishedAndDie(int signal) {
   if (const char* path = unfinished_file) unlink(path);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+// Numbered images are all input, so each number in the file's name is tried in their pattern.
+bool IsInput(const fs::path& file, const std::string& input) {
+  std::error_code ignored;
+  if (fs::equivalent(file, input == kPipe ? "/dev/stdin" : input, ignored)) return true;
+  if (!IsNumberedPattern(input)) return false;
+  const std::string name = file.string();
+  for (size_t i = 0; i < name.size(); ++i) {
+    int number = 0;
+    std::from_chars(&name[i], name.data() + name.size(), number);
+    if (fs::equivalent(file, NumberedPath(input, number), ignored)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -43,10 +58,11 @@ OutputFile::OutputFile(const std::string& path, OverwriteRule rule)
   if (!fs::is_other(path, ignored)) {
     target_ = fs::weakly_canonical(fs::absolute(path));
     CheckMayWrite();
-    unfinished_ = target_.parent_path() / fmt::format(".framekiln-{:08x}.part", std::random_device()());
+    unfinished_ =
+        target_.parent_path() / fmt::format(".framekiln-{:08x}.part", std::random_device()());
   }
-  std::FILE* stream = unfinished_.empty() ? std::fopen(path.c_str(), "wb")
-                                          : std::fopen(unfinished_.c_str(), "wbx");
+  std::FILE* stream =
+      unfinished_.empty() ? std::fopen(path.c_str(), "wb") : std::fopen(unfinished_.c_str(), "wbx");
   if (stream == nullptr) {
     throw FileError(path, "cannot create it: {}", std::generic_category().message(errno));
   }
@@ -62,8 +78,7 @@ OutputFile::~OutputFile() {
 void OutputFile::CheckMayWrite() const {
   if (!fs::exists(target_)) return;
   if (fs::is_directory(target_)) throw FileError(name_, "is a folder; name a file in it");
-  std::error_code ignored;
-  if (fs::equivalent(target_, rule_.input == kPipe ? "/dev/stdin" : rule_.input, ignored)) {
+  if (IsInput(target_, rule_.input)) {
     throw FileError(name_, "is the input; choose another name for the output");
   }
   if (!rule_.force) throw FileError(name_, "exists; add --force to replace it");

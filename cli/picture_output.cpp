@@ -16,8 +16,10 @@ Kind KindOf(const OutputOptions& options) {
   if (format == "raw" || format == "yuv") return Kind::kRaw;
   if (format == "null") return Kind::kNull;
   if (IsImageFormat(format)) return Kind::kImages;
-  throw UsageError(fmt::format("cannot tell what to write to {}: end its name in .y4m, .yuv, .png, "
-                               ".tiff or .dpx, or give --format", options.path));
+  throw UsageError(
+      fmt::format("cannot tell what to write to {}: end its name in .y4m, .yuv, .png, "
+                  ".tiff or .dpx, or give --format",
+                  options.path));
 }
 
 std::span<const uint8_t> BytesOf(const kiln_picture& picture) {
@@ -30,10 +32,12 @@ class Y4mOutput final : public PictureOutput {
  public:
   Y4mOutput(const OutputOptions& options, const Clip& clip)
       : muxer_(options.path, options.rule, "yuv4mpegpipe", clip) {
-    muxer_.video().codec_id = AV_CODEC_ID_RAWVIDEO;
+    muxer_.video().codec_id = AV_CODEC_ID_WRAPPED_AVFRAME;
     muxer_.Start();
   }
-  void Write(const kiln_picture& picture, int64_t /*number*/) override { muxer_.Write(BytesOf(picture)); }
+  void Write(const kiln_picture& picture, int64_t /*number*/) override {
+    muxer_.Write({reinterpret_cast<const uint8_t*>(FrameOf(picture).get()), sizeof(AVFrame)});
+  }
   void Finish() override { muxer_.Finish(); }
 
  private:
@@ -67,14 +71,16 @@ kiln_pixel_format NearestInY4m(const FormatTraits& traits) {
 }  // namespace
 
 std::string OutputOptions::FormatOr(const char* for_pipe) const {
-  if (format != "null" && path.empty()) throw UsageError("name the output with -o, or give --format null");
+  if (format != "null" && path.empty())
+    throw UsageError("name the output with -o, or give --format null");
   if (!format.empty()) return format;
   return path == kPipe ? for_pipe : ExtensionOf(path);
 }
 
 void PictureOutput::CheckKind(const OutputOptions& options) { KindOf(options); }
 
-kiln_pixel_format PictureOutput::ChooseFormat(const OutputOptions& options, kiln_pixel_format native,
+kiln_pixel_format PictureOutput::ChooseFormat(const OutputOptions& options,
+                                              kiln_pixel_format native,
                                               std::optional<kiln_pixel_format> asked) {
   const Kind kind = KindOf(options);
   const kiln_pixel_format wanted = asked.value_or(native);

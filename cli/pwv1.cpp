@@ -59,7 +59,8 @@ class Reader final : public CodedReader {
  private:
   // Several times what any encoder can fill.
   [[nodiscard]] size_t MaxFrameBytes() const {
-    return std::min<uint64_t>(uint64_t{32} * (stream_.width + 256) * (stream_.height + 256), INT32_MAX);
+    return std::min<uint64_t>(uint64_t{32} * (stream_.width + 256) * (stream_.height + 256),
+                              INT32_MAX);
   }
 
   // Memory follows the bytes that arrive, not the size that the file claims.

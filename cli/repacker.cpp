@@ -14,8 +14,9 @@ const AVFrame& Repacker::Repack(const AVFrame& frame, AVPixelFormat format, std:
   if (frame.format == format) return frame;
   const auto from = static_cast<AVPixelFormat>(frame.format);
   constexpr int kFlags = SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
-  scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height, from, frame.width,
-                                     frame.height, format, kFlags, nullptr, nullptr, nullptr));
+  scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height, from,
+                                     frame.width, frame.height, format, kFlags, nullptr, nullptr,
+                                     nullptr));
   if (!scaler_) throw FileError(path, "cannot convert pixels of {}", av_get_pix_fmt_name(from));
   // Equal ranges keep the samples as they are, grey ones included.
   const int* factors = sws_getCoefficients(SWS_CS_DEFAULT);

@@ -69,14 +69,16 @@ class Tally {
 ExitStatus Encode(const Options& options) {
   const std::string format = options.output.FormatOr("pwv1");
   if (format != "pwv1" && format != "null") {
-    throw UsageError(fmt::format("cannot tell what to write to {}: end its name in .pwv1, or give --format",
-                                 options.output.path));
+    throw UsageError(
+        fmt::format("cannot tell what to write to {}: end its name in .pwv1, or give --format",
+                    options.output.path));
   }
   const Context context(options.context);
   const auto input = VideoInput::Open(options.input, context);
   ClipEncoder encoder(context, input->clip(), options);
   std::unique_ptr<CodedWriter> writer;
-  if (format != "null") writer = WritePwv1(options.output.path, options.output.rule, encoder.stream());
+  if (format != "null")
+    writer = WritePwv1(options.output.path, options.output.rule, encoder.stream());
   NoteLosses(options, LostInPwv1(input->clip()));
 
   Tally tally;

@@ -17,9 +17,10 @@ constexpr int64_t kMaxDamageReports = 20;
 bool IsPacked(const kiln_picture& picture) {
   kiln_picture packed = picture;
   Check(kiln_picture_attach(&packed, picture.planes[0].data, SIZE_MAX));
-  return std::ranges::equal(picture.planes, packed.planes, [](const kiln_plane& a, const kiln_plane& b) {
-    return a.data == b.data && a.stride == b.stride;
-  });
+  return std::ranges::equal(picture.planes, packed.planes,
+                            [](const kiln_plane& a, const kiln_plane& b) {
+                              return a.data == b.data && a.stride == b.stride;
+                            });
 }
 
 }  // namespace
@@ -32,9 +33,12 @@ std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, const 
   auto file = File::Open(path);
   if (IsPwv1(*file) || ExtensionOf(path) == "pwv1") {
     const std::string name = file->name();
-    return OpenCodedInput(ReadPwv1(std::move(file)), {.name = name, .container = "pwv1", .codec = "pyrowave"}, options, context);
+    return OpenCodedInput(ReadPwv1(std::move(file)),
+                          {.name = name, .container = "pwv1", .codec = "pyrowave"}, options,
+                          context);
   }
-  return OpenForeignInput(std::make_unique<Demuxer>(std::move(file), options.max_pixels), options, context);
+  return OpenForeignInput(std::make_unique<Demuxer>(std::move(file), options.max_pixels), options,
+                          context);
 }
 
 void VideoInput::Request(kiln_pixel_format format, const kiln_color& color) {

@@ -116,8 +116,9 @@ void kiln_encoder_destroy(kiln_encoder* encoder) { delete encoder; }
 kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_encoder_info* info) {
   return Guard([&] {
     const kiln::FrameEncoder& coder = *Require(encoder, "encoder").coder;
-    WriteStruct({.min_frame_size = coder.min_frame_size(), .max_frame_size = coder.max_frame_size()},
-                info, "info");
+    WriteStruct(
+        {.min_frame_size = coder.min_frame_size(), .max_frame_size = coder.max_frame_size()}, info,
+        "info");
   });
 }
 

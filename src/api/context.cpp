@@ -38,10 +38,6 @@ void Resources::OpenGpu() {
   gpu_ = std::make_unique<vulkan::Device>(std::move(instance), gpu, options_.time_gpu != 0);
 }
 
-const char* Resources::gpu_name() const {
-  return gpu_ ? gpu_->gpu().properties.deviceName : nullptr;
-}
-
 void Resources::Log(const std::string& message) const {
   if (options_.log != nullptr) options_.log(options_.opaque, message.c_str());
 }
@@ -92,8 +88,8 @@ using kiln::Require;
 kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context) {
   return Guard([&] {
     Require(context, "context") = nullptr;
-    *context = new kiln_context{
-        std::make_shared<kiln::Resources>(kiln::ReadOptions(options, "options"))};
+    *context =
+        new kiln_context{std::make_shared<kiln::Resources>(kiln::ReadOptions(options, "options"))};
   });
 }
 
@@ -102,9 +98,10 @@ void kiln_context_destroy(kiln_context* context) { delete context; }
 kiln_status kiln_context_describe(const kiln_context* context, kiln_context_info* info) {
   return Guard([&] {
     kiln::Resources& resources = *Require(context, "context").resources;
+    const kiln::vulkan::Device* gpu = resources.gpu();
     kiln::WriteStruct({.threads = static_cast<uint32_t>(resources.cpu().threads()),
                        .instruction_set = resources.cpu().simd().name(),
-                       .gpu_name = resources.gpu_name()},
+                       .gpu_name = gpu != nullptr ? gpu->gpu().properties.deviceName : nullptr},
                       info, "info");
   });
 }

@@ -23,7 +23,8 @@ class Resources {
   ~Resources();
 
   [[nodiscard]] Cpu& cpu() { return cpu_; }
-  [[nodiscard]] const char* gpu_name() const;
+  // Null without one.
+  [[nodiscard]] vulkan::Device* gpu() const { return gpu_.get(); }
 
   // Refuses a stream that is malformed or over the limits.
   void CheckStream(const kiln_stream_info& stream) const;

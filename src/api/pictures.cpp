@@ -56,7 +56,8 @@ kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from
     const kiln_color color = kiln::Merge(
         target.color, kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color)));
     kiln::PictureCopier(kiln::Require(context, "context").resources->cpu())
-        .Convert(source, {kiln::SampleSpace::Of(source, color), kiln::SampleSpace::Of(target, color)},
+        .Convert(source,
+                 {kiln::SampleSpace::Of(source, color), kiln::SampleSpace::Of(target, color)},
                  target);
     to->color = color;
     to->field_order = source.field_order;

@@ -102,9 +102,10 @@ kiln_color YcbcrColorOf(const PictureView& picture) {
 }
 
 kiln_color UsualColor(const kiln_color& color) {
-  return {.matrix = color.primaries == KILN_PRIMARIES_BT2020 ? KILN_MATRIX_BT2020 : KILN_MATRIX_BT709,
-          .range = KILN_RANGE_LIMITED,
-          .siting = KILN_SITING_CENTER};
+  return {
+      .matrix = color.primaries == KILN_PRIMARIES_BT2020 ? KILN_MATRIX_BT2020 : KILN_MATRIX_BT709,
+      .range = KILN_RANGE_LIMITED,
+      .siting = KILN_SITING_CENTER};
 }
 
 void CheckColor(const kiln_color& color) {

@@ -85,7 +85,8 @@ void PackInterleaved(const PlaneCoding& coding, const RowSet& rows, size_t row_b
   const int shift = coding.format.sample_shift();
 
   StoreRow<MaxLanes(d), kCount * kVectorBytes>(to, row_bytes, [&](int x, uint8_t* out) HWY_ATTR {
-    const auto samples = [&](int slot) HWY_ATTR { return codes[slot].template Samples<T>(x, shift); };
+    const auto samples = [&](int slot)
+                             HWY_ATTR { return codes[slot].template Samples<T>(x, shift); };
     if constexpr (kCount == 1) {
       StoreU(BitCast(kU8, samples(0)), kU8, out);
     } else {
@@ -120,8 +121,8 @@ HWY_INLINE U8 WordsOf(I32 lowest, I32 second, I32 third, I32 highest) {
 template <int kBits>
 void PackWords(const PlaneCoding& coding, const RowSet& rows, size_t row_bytes, uint8_t* to) {
   const int first = coding.format.blue_first() ? 2 : 0;
-  const Codes codes[] = {{coding, rows, first}, {coding, rows, 1}, {coding, rows, 2 - first},
-                         {coding, rows, kAlpha}};
+  const Codes codes[] = {
+      {coding, rows, first}, {coding, rows, 1}, {coding, rows, 2 - first}, {coding, rows, kAlpha}};
   StoreRow<kLanes32, kVectorBytes>(to, row_bytes, [&](int x, uint8_t* out) HWY_ATTR {
     StoreU(WordsOf<kBits>(codes[0].At(x), codes[1].At(x), codes[2].At(x), codes[3].At(x)), kU8,
            out);

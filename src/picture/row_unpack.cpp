@@ -109,8 +109,8 @@ template <int kBits>
 void UnpackWords(const PlaneCoding& coding, const uint8_t* from, size_t row_bytes,
                  const RowSet& rows) {
   const int first = coding.format.blue_first() ? 2 : 0;
-  const Values values[] = {{coding, rows, first}, {coding, rows, 1}, {coding, rows, 2 - first},
-                           {coding, rows, kAlpha}};
+  const Values values[] = {
+      {coding, rows, first}, {coding, rows, 1}, {coding, rows, 2 - first}, {coding, rows, kAlpha}};
   LoadRow<kLanes32, kVectorBytes>(from, row_bytes, [&](int x, const uint8_t* in) HWY_ATTR {
     const std::array<I32, 4> fields = FieldsOf<kBits>(in);
     HWY_UNROLL(4)
@@ -149,18 +149,19 @@ void UnpackV210(const PlaneCoding& coding, const uint8_t* from, size_t row_bytes
                 const RowSet& rows) {
   const PixelPairs pairs(coding, rows);
   const int pair_count = Subsampled(coding.width, 1);
-  LoadRow<3 * kLanes32, 4 * kVectorBytes>(from, row_bytes, [&](int first, const uint8_t* in) HWY_ATTR {
-    HWY_ALIGN int32_t samples[12 * kLanes32];
-    for (int i = 0; i < 4; ++i) {
-      const std::array<I32, 4> s = FieldsOf<10>(in + i * kVectorBytes);
-      StoreInterleaved3(s[0], s[1], s[2], kI32, samples + 3 * i * kLanes32);
-    }
-    for (int i = 0; i < 3 * kLanes32 && first + i < pair_count; i += kLanes32) {
-      std::array<I32, 4> s;
-      LoadInterleaved4(kI32, samples + 4 * i, s[0], s[1], s[2], s[3]);
-      pairs.Put(first + i, s);
-    }
-  });
+  LoadRow<3 * kLanes32, 4 * kVectorBytes>(
+      from, row_bytes, [&](int first, const uint8_t* in) HWY_ATTR {
+        HWY_ALIGN int32_t samples[12 * kLanes32];
+        for (int i = 0; i < 4; ++i) {
+          const std::array<I32, 4> s = FieldsOf<10>(in + i * kVectorBytes);
+          StoreInterleaved3(s[0], s[1], s[2], kI32, samples + 3 * i * kLanes32);
+        }
+        for (int i = 0; i < 3 * kLanes32 && first + i < pair_count; i += kLanes32) {
+          std::array<I32, 4> s;
+          LoadInterleaved4(kI32, samples + 4 * i, s[0], s[1], s[2], s[3]);
+          pairs.Put(first + i, s);
+        }
+      });
 }
 
 }  // namespace

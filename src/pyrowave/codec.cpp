@@ -17,7 +17,8 @@ int SourceDepth(const kiln_stream_info& stream, const PictureView& picture) {
 
 // What the frames of a picture signal.
 kiln_color EncodedColor(const kiln_stream_info& stream, const PictureView& picture) {
-  const kiln_color from_rgb{.range = picture.format.is_rgb() ? KILN_RANGE_FULL : KILN_RANGE_UNKNOWN};
+  const kiln_color from_rgb{.range =
+                                picture.format.is_rgb() ? KILN_RANGE_FULL : KILN_RANGE_UNKNOWN};
   return SignallableColor(Merge(stream.color, Merge(YcbcrColorOf(picture), from_rgb)));
 }
 

@@ -11,10 +11,8 @@ namespace {
 // high-pass one way and both ways; docs/pyrowave.md defines f. A table, because libm's results
 // differ between systems. At the coarsest level all four bands are alike.
 constexpr double kSensitivity[kLevels][2] = {
-    {0.290591285346, 0.111445472132},
-    {0.839974369395, 0.626746280988},
-    {0.980779694778, 0.976302918041},
-    {0.980779694778, 0.980779694778},
+    {0.290591285346, 0.111445472132}, {0.839974369395, 0.626746280988},
+    {0.980779694778, 0.976302918041}, {0.980779694778, 0.980779694778},
     {0.980779694778, 0.980779694778},
 };
 

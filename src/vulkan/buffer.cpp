@@ -56,14 +56,14 @@ void Buffer::ReserveAmply(const Device& device, size_t size, Placement placement
 
 VkMemoryRequirements Buffer::Create(const Device& device, const void* extension) {
   const DeviceFunctions& vk = device.vk();
-  buffer_ = device.Make(vk.vkCreateBuffer, vk.vkDestroyBuffer,
-                        {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                         .pNext = extension,
-                         .size = size_,
-                         .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                  VK_BUFFER_USAGE_TRANSFER_DST_BIT},
-                        "make a buffer");
+  buffer_ =
+      device.Make(vk.vkCreateBuffer, vk.vkDestroyBuffer,
+                  {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                   .pNext = extension,
+                   .size = size_,
+                   .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                            VK_BUFFER_USAGE_TRANSFER_DST_BIT},
+                  "make a buffer");
   VkMemoryRequirements needs;
   vk.vkGetBufferMemoryRequirements(device.handle(), handle(), &needs);
   return needs;

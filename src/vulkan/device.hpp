@@ -72,11 +72,9 @@ class Device {
   void Submit(VkCommandBuffer commands, VkFence fence);
 
   template <class Handle, class Info>
-  [[nodiscard]] Owned<Handle> Make(VkResult(VKAPI_PTR* create)(VkDevice, const Info*,
-                                                               const VkAllocationCallbacks*,
-                                                               Handle*),
-                                   typename Owned<Handle>::Destroy destroy, const Info& info,
-                                   const char* action) const {
+  [[nodiscard]] Owned<Handle> Make(
+      VkResult(VKAPI_PTR* create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+      typename Owned<Handle>::Destroy destroy, const Info& info, const char* action) const {
     Handle made = VK_NULL_HANDLE;
     Check(create(handle(), &info, nullptr, &made), action);
     return {handle(), made, destroy};

@@ -38,9 +38,8 @@ void InstanceFunctions::Load(PFN_vkGetInstanceProcAddr lookup, VkInstance owner)
   KILN_INSTANCE_FUNCTIONS(KILN_LOAD_FUNCTION)
 }
 
-void DeviceFunctions::Load(PFN_vkGetDeviceProcAddr lookup, VkDevice owner) {
-  KILN_DEVICE_FUNCTIONS(KILN_LOAD_FUNCTION)
-}
+void DeviceFunctions::Load(PFN_vkGetDeviceProcAddr lookup,
+                           VkDevice owner){KILN_DEVICE_FUNCTIONS(KILN_LOAD_FUNCTION)}
 
 PFN_vkGetInstanceProcAddr SystemLoader() {
   static const PFN_vkGetInstanceProcAddr kLoader = OpenLoader();

@@ -9,15 +9,15 @@
 
 namespace kiln::vulkan {
 
-#define KILN_INSTANCE_FUNCTIONS(X)            \
-  X(vkCreateDevice)                           \
-  X(vkDestroyInstance)                        \
-  X(vkEnumerateDeviceExtensionProperties)     \
-  X(vkEnumeratePhysicalDevices)               \
-  X(vkGetDeviceProcAddr)                      \
-  X(vkGetPhysicalDeviceMemoryProperties)      \
-  X(vkGetPhysicalDeviceProperties)            \
-  X(vkGetPhysicalDeviceProperties2)           \
+#define KILN_INSTANCE_FUNCTIONS(X)        \
+  X(vkCreateDevice)                       \
+  X(vkDestroyInstance)                    \
+  X(vkEnumerateDeviceExtensionProperties) \
+  X(vkEnumeratePhysicalDevices)           \
+  X(vkGetDeviceProcAddr)                  \
+  X(vkGetPhysicalDeviceMemoryProperties)  \
+  X(vkGetPhysicalDeviceProperties)        \
+  X(vkGetPhysicalDeviceProperties2)       \
   X(vkGetPhysicalDeviceQueueFamilyProperties)
 
 #define KILN_DEVICE_FUNCTIONS(X)         \

@@ -37,7 +37,8 @@ Range Analysis::Open(Range strip_rows, StripSink sink, RowBuffer* low_band) {
     owned_ = {2 * coarser_->owned_.begin, 2 * coarser_->owned_.end};
     pending_ = {low_rows.begin / kStripRows, DivCeil(low_rows.end, kStripRows)};
   }
-  needed_rows_ = Range{FirstWindowRow(pending_.begin), WindowEnd(pending_.end - 1)}.Within(2 * height_);
+  needed_rows_ =
+      Range{FirstWindowRow(pending_.begin), WindowEnd(pending_.end - 1)}.Within(2 * height_);
   return needed_rows_;
 }
 
@@ -107,9 +108,11 @@ void PictureAnalysis::Run(const PictureView& picture, const Conversion& conversi
   Range rows{picture.height - 1, 0};
   std::array<Range, kColorComponents> needed{};
   for (int c = components.begin; c < components.end; ++c) {
-    needed[c] = components_[c].Open(strip_rows, sink, low_bands != nullptr ? low_bands + c : nullptr);
+    needed[c] =
+        components_[c].Open(strip_rows, sink, low_bands != nullptr ? low_bands + c : nullptr);
     const int shift = layout_.FinestLevel(c);
-    rows = {std::min(rows.begin, needed[c].begin << shift), std::max(rows.end, needed[c].end << shift)};
+    rows = {std::min(rows.begin, needed[c].begin << shift),
+            std::max(rows.end, needed[c].end << shift)};
   }
   rows = Range{rows.begin / 2 * 2, RoundUp(rows.end, 2)}.Within(picture.height);
 

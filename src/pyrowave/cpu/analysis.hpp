@@ -12,7 +12,8 @@ namespace kiln::pyrowave {
 
 // Receives a band's strips from the top down. They are multiplied by the band's LiftingGain, and
 // are zero outside the band.
-using StripSink = FunctionRef<void(const Band& band, int column, int strip_row, const Strip& strip)>;
+using StripSink =
+    FunctionRef<void(const Band& band, int column, int strip_row, const Strip& strip)>;
 
 // The forward transform of one component over a span of levels, as a stream: rows go in, and strips
 // come out as soon as the rows around them have arrived.

@@ -57,7 +57,8 @@ HWY_INLINE void StoreRows(float* to, RowOf row_of) {
 HWY_INLINE ByteMask TakeSigns(BlockCursor& cursor, ByteMask is_nonzero) {
   const uint8_t* from = cursor.block + cursor.sign_bit / 8;
   const uint32_t skipped = cursor.sign_bit % 8;
-  const uint64_t signs = LoadLittle<uint64_t>(from) >> skipped | uint64_t{from[8]} << 1 << (63 - skipped);
+  const uint64_t signs = LoadLittle<uint64_t>(from) >> skipped | uint64_t{from[8]}
+                                                                     << 1 << (63 - skipped);
   const uint64_t nonzero = BitsOf(is_nonzero);
   cursor.sign_bit += static_cast<uint32_t>(hwy::PopCount(nonzero));
   return MaskOf(DepositBits(signs, nonzero));
@@ -74,9 +75,8 @@ HWY_INLINE void DecodeNarrow(BlockCursor& cursor, uint64_t plane_counts, float s
           doubled.bytes + at);
   }
   const auto factor = Set(kRow, scale * 0x1p-25F);
-  StoreRows(to, [&](int x, int y) HWY_ATTR {
-    return Mul(ConvertTo(kRow, RasterRow(doubled, x, y)), factor);
-  });
+  StoreRows(to, [&](int x, int y)
+                    HWY_ATTR { return Mul(ConvertTo(kRow, RasterRow(doubled, x, y)), factor); });
 }
 
 // Up to 18 planes, taken eight at a time from the least significant.
@@ -89,7 +89,8 @@ HWY_INLINE void DecodeWide(BlockCursor& cursor, uint64_t plane_counts, float sca
     for (int slice = 0; slice < kSlices; ++slice) {
       // Subtracts from each byte without borrowing from the next.
       const uint64_t left = (plane_counts + (128 - 8 * slice) * kEachByte) ^ 128 * kEachByte;
-      const U8 lanes = LoadLanesEndingAt(kU8, cursor.planes - 8 * slice, plane_counts * kEachByte >> at);
+      const U8 lanes =
+          LoadLanesEndingAt(kU8, cursor.planes - 8 * slice, plane_counts * kEachByte >> at);
       const U8 bits = RotateBitMatrices(IfThenElseZero(LaneTails(left >> at), lanes));
       Store(bits, kU8, slices[slice].bytes + at);
       any = Or(any, bits);
@@ -101,7 +102,8 @@ HWY_INLINE void DecodeWide(BlockCursor& cursor, uint64_t plane_counts, float sca
     const RebindToUnsigned<decltype(kRow)> words;
     auto bits = Zero(words);
     for (int slice = 0; slice < kSlices; ++slice) {
-      bits = Or(bits, ShiftRightSame(BitCast(words, RasterRow(slices[slice], x, y)), 24 - 8 * slice));
+      bits =
+          Or(bits, ShiftRightSame(BitCast(words, RasterRow(slices[slice], x, y)), 24 - 8 * slice));
     }
     const auto magnitude = ConvertTo(kRow, BitCast(kRowInts, bits));
     const auto value = Mul(Add(magnitude, Min(magnitude, Set(kRow, 0.5F))), Set(kRow, scale));

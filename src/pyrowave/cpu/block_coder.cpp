@@ -26,7 +26,8 @@ HWY_INLINE float BlockScaleFor(const StoredBlock& block, float band_scale) {
 // Calls visit(strip, lane, scale, choice) for each vector of subblocks that may have something to
 // send. Returns the block's size in words, or 0 if it gains less than it costs.
 template <kiln_effort kEffort, class Visit>
-HWY_INLINE int ChooseBlock(const StoredBlock& block, float block_scale, bool required, Visit visit) {
+HWY_INLINE int ChooseBlock(const StoredBlock& block, float block_scale, bool required,
+                           Visit visit) {
   // Only a subblock full of values just below this could pay for itself.
   const float idle_peak = 0.9F * ScaleFactor(kFinestCode<kEffort>) * block_scale;
   I16 bits = Zero(kI16);
@@ -46,7 +47,8 @@ HWY_INLINE int ChooseBlock(const StoredBlock& block, float block_scale, bool req
   I16 upper;
   ZipBlocks<int16_t>(bits, gain, lower, upper);
   const int sums = GetLane(SumOfLanes(kI32, BitCast(kI32, Add(lower, upper))));
-  constexpr int kMinGain = static_cast<int>(kBlockOverheadBits * kBitCost / 3 * (1 << kFractionBits));
+  constexpr int kMinGain =
+      static_cast<int>(kBlockOverheadBits * kBitCost / 3 * (1 << kFractionBits));
   const int words = kHeaderBytes / 4 + DivCeil(sums & 0xFFFF, 32);
   if (required) return std::max(words, kEmptyBlockWords);
   return sums >> 16 > kMinGain ? words : 0;

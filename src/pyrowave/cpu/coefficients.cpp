@@ -39,8 +39,9 @@ float NarrowStrip(const Strip& strip, StoredStrip& stored) {
   const F32 scale = Set(kF32, StoredStrip::kFullScale / peak);
   for (int x = 0; x < kBlockSide; x += kLanes16) {
     const auto row = [&](int y) HWY_ATTR {
-      return BitCast(kI16, NarrowTo16(RoundInRange(Mul(Load(kF32, strip.rows[y] + x), scale)),
-                                      RoundInRange(Mul(Load(kF32, strip.rows[y] + x + kLanes32), scale))));
+      return BitCast(
+          kI16, NarrowTo16(RoundInRange(Mul(Load(kF32, strip.rows[y] + x), scale)),
+                           RoundInRange(Mul(Load(kF32, strip.rows[y] + x + kLanes32), scale))));
     };
     // A subblock's even values lie in an even row. Turning four such rows on their side gives the
     // four subblocks of a column; columns c and c + 4 hold the same value of all eight.
@@ -81,8 +82,9 @@ Coefficients::Coefficients(const Simd& simd, const Layout& layout)
   for (const Band& band : layout.bands()) {
     inverse_gains_.push_back(1 / LiftingGain(band, layout.FinestLevel(band.component)));
     for (int block = 0; block < band.columns * band.rows; ++block) {
-      places_.push_back({StripIndex(band, block % band.columns, block / band.columns * kStripsPerBlock),
-                         static_cast<int16_t>(band.columns), static_cast<int16_t>(band.index)});
+      places_.push_back(
+          {StripIndex(band, block % band.columns, block / band.columns * kStripsPerBlock),
+           static_cast<int16_t>(band.columns), static_cast<int16_t>(band.index)});
     }
   }
 }

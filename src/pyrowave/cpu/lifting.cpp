@@ -108,7 +108,8 @@ HWY_INLINE void SynthesiseStrip(Tile<const float> low, const Strip& high, int fi
     for (int y = 0; y < kStripRows; ++y) {
       const F32 a = Load(kF32, low.top + y * low.stride + x);
       const F32 b = Load(kF32, high.rows[y] + x);
-      const auto results = kAtEdge ? pipeline.Step(a, b, first_row + y, height) : pipeline.Step(a, b);
+      const auto results =
+          kAtEdge ? pipeline.Step(a, b, first_row + y, height) : pipeline.Step(a, b);
       Store(results.fourth, kF32, rows.top + 2 * y * rows.stride + x);
       Store(results.newest_third, kF32, rows.top + (2 * y + 1) * rows.stride + x);
     }

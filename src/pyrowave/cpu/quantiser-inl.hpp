@@ -91,7 +91,8 @@ HWY_INLINE Magnitudes InSteps(const StoredStrip& strip, int lane, U16 multiplier
   Magnitudes x;
   HWY_UNROLL(8)
   for (int v = 0; v < kValuesPerSubblock; ++v) {
-    x[v] = BitCast(kI16, MulHigh(BitCast(kU16, Abs(Load(kI16, strip.values[v] + lane))), multiplier));
+    x[v] =
+        BitCast(kI16, MulHigh(BitCast(kU16, Abs(Load(kI16, strip.values[v] + lane))), multiplier));
   }
   return x;
 }

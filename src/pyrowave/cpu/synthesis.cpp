@@ -55,8 +55,9 @@ void Synthesis::LiftStripRow(int strip_row) {
 
     const auto [hl, lh, hh, ll] = strips[column % 2];
     const int x = column * kBlockSide;
-    const Tile<const float> low_low = coarser_ ? Tile<const float>{low_band_[0] + x, low_band_.stride()}
-                                               : Tile<const float>{ll->rows[0]};
+    const Tile<const float> low_low = coarser_
+                                          ? Tile<const float>{low_band_[0] + x, low_band_.stride()}
+                                          : Tile<const float>{ll->rows[0]};
     lifting_.synthesise_columns(low_low, *lh, first_row, height_, {state_[0] + x, state_.stride()},
                                 {lifted_[0] + x, lifted_.stride()});
     lifting_.synthesise_columns({hl->rows[0]}, *hh, first_row, height_,

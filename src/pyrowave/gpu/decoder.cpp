@@ -37,6 +37,7 @@ class GpuDecoder final : public DecoderBackend {
       : layout_(layout),
         geometry_(layout),
         device_(device),
+        frame_(device, geometry_.ample_frame_bytes(), Placement::kUpload),
         index_(device, kIndexBytesPerBlock * layout.block_count(), Placement::kDevice),
         low_bands_(device, geometry_.low_band_bytes(), Placement::kDevice),
         damage_(device, sizeof(uint32_t), Placement::kHost),

@@ -45,6 +45,7 @@ class GpuEncoder final : public EncoderBackend {
                 Placement::kUpload),
         search_(device, kSearchHeaderWords * kWordBytes + ForEachGroup(16 * (kSlots + size_t{1})),
                 Placement::kDevice),
+        result_(device, geometry_.ample_frame_bytes(), Placement::kHost),
         picture_(device, cpu),
         commands_(device) {
     vulkan::CheckBindable(device, {&low_bands_, &upper_rows_});
@@ -125,8 +126,9 @@ class GpuEncoder final : public EncoderBackend {
         .color = MatrixOf({job.source, ScratchSpace(job.transform)}, job.transform, rgb)};
     std::copy_n(input.planes.offsets.begin(), kColorComponents, arguments.offsets);
     commands_.Barrier();
-    commands_.Dispatch({kGatherKernel}, arguments,
-                       {DivCeil(layout_.width(), 4 * kWorkgroupSize), DivCeil(layout_.height(), 2)});
+    commands_.Dispatch(
+        {kGatherKernel}, arguments,
+        {DivCeil(layout_.width(), 4 * kWorkgroupSize), DivCeil(layout_.height(), 2)});
   }
 
   void RecordLevel(int level, const Input& input) {

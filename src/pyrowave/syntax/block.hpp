@@ -39,8 +39,8 @@ struct BlockHeader {
 // A quant_code is a tiny float: its scale is (8 + low three bits) * 2^(1 - high five bits).
 inline constexpr uint32_t kQuantCodeExponent = 127 + 4;
 constexpr float BlockScale(uint32_t quant_code) {
-  return std::bit_cast<float>((kQuantCodeExponent - (quant_code >> 3)) << 23 |
-                              (quant_code & 7) << 20);
+  return std::bit_cast<float>((kQuantCodeExponent - (quant_code >> 3)) << 23 | (quant_code & 7)
+                                                                                   << 20);
 }
 constexpr uint32_t QuantCodeOf(float block_scale) {
   const auto bits = std::bit_cast<uint32_t>(block_scale);

@@ -37,7 +37,9 @@ FrameHeader FrameHeader::Read(const uint8_t* from) {
   if (const uint32_t code = BitField(second, 24, 2); code != 0) {
     Fail(KILN_ERROR_UNSUPPORTED, "the frame header is of the reserved kind ", code);
   }
-  const auto pick = [&]<class T>(uint32_t bit, T set, T clear) { return second & bit ? set : clear; };
+  const auto pick = [&]<class T>(uint32_t bit, T set, T clear) {
+    return second & bit ? set : clear;
+  };
   const FrameHeader header{
       .width = BitField(first, 0, 14) + 1,
       .height = BitField(first, 14, 14) + 1,

@@ -33,7 +33,8 @@ vec4 LoadQuad(ivec4 quad, ivec4 column, int y) {
   vec4 samples;
   UNROLLED_FOR(i, 4) {
     if (kSource == kFromLowBand) {
-      const int index = LowBandIndex(arguments.level.fine_low, 2 * BandSize(), ivec2(4 * quad[i], y));
+      const int index =
+          LowBandIndex(arguments.level.fine_low, 2 * BandSize(), ivec2(4 * quad[i], y));
       samples[i] = low_bands[index][column[i]];
     } else {
       samples[i] = float(LoadCode(quad[i], column[i], y));
@@ -62,7 +63,8 @@ void LoadAndLiftColumns() {
   } else {
     ivec4 x;
     UNROLLED_FOR(i, 4) x[i] = SourceColumn(first.x + i);
-    UNROLLED_FOR(i, samples.length() - 1) samples[i] = LoadQuad(x >> 2, x & 3, SourceRow(first.y + i));
+    UNROLLED_FOR(i, samples.length() - 1)
+      samples[i] = LoadQuad(x >> 2, x & 3, SourceRow(first.y + i));
   }
   ANALYSE(samples)
   UNROLLED_FOR(i, kRows) window[WindowIndex(quad, first_row + i)] = samples[kReach + i];
@@ -116,7 +118,8 @@ void LiftRowsAndStore() {
   } else {
     const int offset = arguments.level.coarse_low;
     low_bands[LowBandIndex(offset, BandSize(), position)] = bands[kLL].upper / kGainSquared;
-    low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] = bands[kLL].lower / kGainSquared;
+    low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] =
+        bands[kLL].lower / kGainSquared;
   }
 }
 

@@ -6,4 +6,6 @@ layout(binding = 3) COEFFICIENT_ACCESS buffer UpperRows { uvec2 upper_rows[]; };
 layout(binding = 4) COEFFICIENT_ACCESS buffer LowerRows { uvec2 lower_rows[]; };
 
 // Neighbouring 8x8 blocks, which neighbouring invocations code, lie side by side.
-int SubblockIndex(int block, int block8, int subblock) { return 128 * block + 16 * subblock + block8; }
+int SubblockIndex(int block, int block8, int subblock) {
+  return 128 * block + 16 * subblock + block8;
+}

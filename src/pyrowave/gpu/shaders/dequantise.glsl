@@ -9,7 +9,8 @@ Block8Entry EntryAt(SubblockPlace place) {
 
 float StepOf(uint tables) {
   const uint quant_code = tables >> 24;
-  const float block_scale = uintBitsToFloat((131u - (quant_code >> 3)) << 23 | (quant_code & 7u) << 20);
+  const float block_scale =
+      uintBitsToFloat((131u - (quant_code >> 3)) << 23 | (quant_code & 7u) << 20);
   return block_scale * ScaleFactor(int(BitField(tables, 20, 4)));
 }
 

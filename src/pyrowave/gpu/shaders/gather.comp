@@ -23,7 +23,8 @@ void Store(int component, int shift, ivec2 position, mat3x4 pixels, int count) {
   const ivec2 size = ivec2(arguments.rgb.width, arguments.rgb.height) >> shift;
   if (position.y >= size.y) return;
   const uvec4 codes = ToCodes(Mix(component, pixels[0], pixels[1], pixels[2]), 16);
-  const int word = arguments.offsets[component] + position.y * ((size.x + 1) >> 1) + (position.x >> 1);
+  const int word =
+      arguments.offsets[component] + position.y * ((size.x + 1) >> 1) + (position.x >> 1);
   picture[word] = codes.x | codes.y << 16;
   if (count == 4 && position.x + 2 < size.x) picture[word + 1] = codes.z | codes.w << 16;
 }

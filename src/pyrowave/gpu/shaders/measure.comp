@@ -1,4 +1,5 @@
-// One round of rate control: the size of every block at a few rungs, which the workgroups' y counts.
+// One round of rate control: the size of every block at a few rungs, which the workgroups' y
+// counts.
 #version 450
 #include "common.glsl"
 #include "search.glsl"
@@ -23,7 +24,8 @@ int RungToTry(int attempt) {
   if (gap > kFirstSpacing && arguments.round + 1 < kRounds) {
     return low + gap * (attempt + 1) / (kRungsPerRound + 1);
   }
-  const vec2 growth = log2(vec2(arguments.budget_words, bracket.over.words) / float(bracket.fits.words));
+  const vec2 growth =
+      log2(vec2(arguments.budget_words, bracket.over.words) / float(bracket.fits.words));
   const int crossing = low + int(float(gap) * growth.x / max(growth.y, 1e-6));
   return clamp(crossing - 1, low + 1, bracket.over.rung - kRungsPerRound) + attempt;
 }

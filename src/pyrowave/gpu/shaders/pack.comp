@@ -40,7 +40,8 @@ void PutSubblock(int subblock, int planes, Step step, inout int plane_bit, inout
     const int length = SliceLength(planes);
     planes -= length;
     uint slice = 0u;
-    UNROLLED_FOR(v, 8) slice |= (BitField(levels[v], planes, 4) * kNibbleSpreader >> 3 & kEachByte) << v;
+    UNROLLED_FOR(v, 8)
+      slice |= (BitField(levels[v], planes, 4) * kNibbleSpreader >> 3 & kEachByte) << v;
     PutBits(plane_bit, slice >> (32 - 8 * length));
     plane_bit += 8 * length;
   }
@@ -83,5 +84,6 @@ void main() {
 
   const int offset = int(groups[GroupIndex(kSlots, int(gl_WorkGroupID.x))].x);
   words = min(words, arguments.budget_words - offset);
-  for (int i = Invocation(); i < words; i += kWorkgroupSize) result[kResultWords + offset + i] = coded[i];
+  for (int i = Invocation(); i < words; i += kWorkgroupSize)
+    result[kResultWords + offset + i] = coded[i];
 }

@@ -1,5 +1,6 @@
-// Moves blocks to the finer rung, in order, up to the first that does not fit, and gives every group
-// of blocks its place in the frame. It is one workgroup, and each invocation takes a run of groups.
+// Moves blocks to the finer rung, in order, up to the first that does not fit, and gives every
+// group of blocks its place in the frame. It is one workgroup, and each invocation takes a run of
+// groups.
 #version 450
 #include "common.glsl"
 #include "search.glsl"

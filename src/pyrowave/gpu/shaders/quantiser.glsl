@@ -25,7 +25,7 @@ struct Choice {
 struct BlockChoice {
   Choice own;
   float scale;
-  int words;    // 0 if it is not sent.
+  int words;  // 0 if it is not sent.
   uint ballot;
   ivec2 planes;  // Before this invocation's 8x8 block, and in all; signs likewise.
   ivec2 signs;
@@ -168,7 +168,8 @@ BlockChoice ChooseBlock(int rung) {
 
   // Gain counts in eighths, and is capped so that the three sums fit one word.
   const int gain = int(min(8.0 * block.own.gain + 0.5, 63.0));
-  const Sums sums = SumOverBlock(uint(block.own.plane_count | block.own.sign_count << 11 | gain << 22));
+  const Sums sums =
+      SumOverBlock(uint(block.own.plane_count | block.own.sign_count << 11 | gain << 22));
   block.ballot = 0u;
   UNROLLED_FOR(i, 16) block.ballot |= ExchangedBy(i) != 0u ? 1u << i : 0u;
   block.planes = ivec2(uvec2(sums.before, sums.total) & 0x7FFu);

@@ -41,8 +41,9 @@ struct Bracket {
 };
 
 Bracket BracketAfter(int rounds) {
-  Bracket bracket = Bracket(Measurement(0, kEmptyBlockWords * arguments.required_blocks, kUnmeasured),
-                            Measurement(arguments.last_rung + 1, 0, kUnmeasured));
+  Bracket bracket =
+      Bracket(Measurement(0, kEmptyBlockWords * arguments.required_blocks, kUnmeasured),
+              Measurement(arguments.last_rung + 1, 0, kUnmeasured));
   UNROLLED_FOR(slot, kSlots) {
     if (slot >= rounds * kRungsPerRound) break;
     const Measurement tried = Measurement(slot_rungs[slot], slot_words[slot], slot);

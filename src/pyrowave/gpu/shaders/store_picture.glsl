@@ -26,8 +26,8 @@ ivec2 ChromaSize() {
 // Edges repeat. Plane 0 is Cb.
 uvec4 ChromaCodes(int plane, ivec4 x, int y) {
   const ivec2 size = ChromaSize();
-  const int row = arguments.chroma_offset +
-                  (plane * size.y + clamp(y, 0, size.y - 1)) * ((size.x + 1) >> 1);
+  const int row =
+      arguments.chroma_offset + (plane * size.y + clamp(y, 0, size.y - 1)) * ((size.x + 1) >> 1);
   x = clamp(x, 0, size.x - 1);
   uvec4 codes;
   UNROLLED_FOR(i, 4) codes[i] = BitField(picture[row + (x[i] >> 1)], 16 * (x[i] & 1), 16);

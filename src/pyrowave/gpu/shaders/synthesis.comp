@@ -28,8 +28,9 @@ Subblock LoadLowBand(ivec2 position) {
     return Dequantise(EntryAt(place), place.subblock, kGainSquared);
   }
   const int offset = arguments.level.coarse_low;
-  return Subblock(low_bands[LowBandIndex(offset, BandSize(), position)] * kGainSquared,
-                  low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] * kGainSquared);
+  return Subblock(
+      low_bands[LowBandIndex(offset, BandSize(), position)] * kGainSquared,
+      low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] * kGainSquared);
 }
 
 void Interleave(int quad, int row, vec4 even, vec4 odd) {
@@ -41,7 +42,8 @@ void Interleave(int quad, int row, vec4 even, vec4 odd) {
 void FillWindow() {
   const ivec2 cell = ivec2(Invocation() % (kWindowQuads / 2), Invocation() / (kWindowQuads / 2));
   const ivec2 position = (WindowOrigin() >> 1) + cell * ivec2(4, 2);
-  if (4 * cell.y >= kWindowRows || any(greaterThanEqual(uvec2(position), uvec2(BandSize())))) return;
+  if (4 * cell.y >= kWindowRows || any(greaterThanEqual(uvec2(position), uvec2(BandSize()))))
+    return;
 
   const int subblock = PlaceOf(kHL, position).subblock;
   const Block8Entry hl_entry = EntryAt(PlaceOf(kHL, position));

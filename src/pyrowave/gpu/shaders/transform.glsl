@@ -1,21 +1,21 @@
 // What both directions of the transform share. The includer declares `arguments`.
 
-#define LIFT(samples, first, last, factor)                  \
-  [[unroll]] for (int i = (first); i <= (last); i += 2) {   \
+#define LIFT(samples, first, last, factor)                      \
+  [[unroll]] for (int i = (first); i <= (last); i += 2) {       \
     samples[i] += (factor) * (samples[i - 1] + samples[i + 1]); \
   }
 
 // Both work in place on interleaved samples, and leave all but kReach at each end right. The
 // filter's gain is applied to the bands.
-#define ANALYSE(samples)                               \
-  LIFT(samples, 1, samples.length() - 3, kAlpha97)     \
-  LIFT(samples, 2, samples.length() - 4, kBeta97)      \
-  LIFT(samples, 3, samples.length() - 5, kGamma97)     \
+#define ANALYSE(samples)                           \
+  LIFT(samples, 1, samples.length() - 3, kAlpha97) \
+  LIFT(samples, 2, samples.length() - 4, kBeta97)  \
+  LIFT(samples, 3, samples.length() - 5, kGamma97) \
   LIFT(samples, 4, samples.length() - 6, kDelta97)
-#define SYNTHESISE(samples)                            \
-  LIFT(samples, 2, samples.length() - 2, -kDelta97)    \
-  LIFT(samples, 3, samples.length() - 3, -kGamma97)    \
-  LIFT(samples, 4, samples.length() - 4, -kBeta97)     \
+#define SYNTHESISE(samples)                         \
+  LIFT(samples, 2, samples.length() - 2, -kDelta97) \
+  LIFT(samples, 3, samples.length() - 3, -kGamma97) \
+  LIFT(samples, 4, samples.length() - 4, -kBeta97)  \
   LIFT(samples, 5, samples.length() - 5, -kAlpha97)
 
 const int kLL = 0;
@@ -57,8 +57,9 @@ SubblockPlace PlaceOf(int orientation, ivec2 position) {
   const int band = Component() * (3 + arguments.level.is_coarsest) + orientation - kHL;
   const ivec2 block = position >> 5;
   const ivec2 block8 = (position >> 3) & 3;
-  return SubblockPlace(arguments.level.first_block + (band * blocks.y + block.y) * blocks.x + block.x,
-                       4 * block8.y + block8.x, (position.x & 4) + ((position.y >> 1) & 3));
+  return SubblockPlace(
+      arguments.level.first_block + (band * blocks.y + block.y) * blocks.x + block.x,
+      4 * block8.y + block8.x, (position.x & 4) + ((position.y >> 1) & 3));
 }
 
 int PlaneRow(int plane, int y) {

@@ -1,0 +1,63 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+set(KILN_VECTORS_DIR ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "Streams from other encoders")
+
+add_library(kiln_test_support STATIC
+  model/color.cpp
+  model/pyrowave_frame.cpp
+  model/wavelet.cpp
+  support/files.cpp
+  support/image.cpp
+)
+target_include_directories(kiln_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(kiln_test_support PUBLIC
+  KILN_VECTORS_DIR="${KILN_VECTORS_DIR}"
+  KILN_TOOLS_DIR="${PROJECT_BINARY_DIR}"
+)
+target_link_libraries(kiln_test_support PUBLIC GTest::gmock_main)
+
+# The test presets turn Vulkan's validation layer on, and any report of it fails a test.
+function(kiln_discover_tests target)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 600 FAIL_REGULAR_EXPRESSION "Validation Error|VUID-|SYNC-HAZARD" ${ARGN})
+endfunction()
+
+function(kiln_add_tests target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE kiln_test_support)
+  # The models do the heavy work, and the tests themselves compile much faster like this.
+  target_compile_options(${target} PRIVATE -O0)
+  kiln_discover_tests(${target})
+endfunction()
+
+kiln_add_tests(kiln_library_tests
+  api/arguments_test.cpp
+  api/context_test.cpp
+  picture/conversion_test.cpp
+  pyrowave/color_test.cpp
+  pyrowave/damage_test.cpp
+  pyrowave/decoder_test.cpp
+  pyrowave/encoder_test.cpp
+  pyrowave/kernels_test.cpp
+)
+target_link_libraries(kiln_library_tests PRIVATE kiln_objects)
+# Lavapipe again, with subgroups of 4 instead of 8.
+kiln_discover_tests(kiln_library_tests ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=128
+  TEST_FILTER "Pyrowave??coder.*/Vulkan" TEST_SUFFIX "/Narrow")
+
+# These replace operator new, so they have a program of their own.
+kiln_add_tests(kiln_allocation_tests api/allocation_test.cpp support/allocations.cpp)
+target_link_libraries(kiln_allocation_tests PRIVATE kiln_objects)
+
+add_executable(kiln_c_header_test api/c_header_test.c)
+set_target_properties(kiln_c_header_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(kiln_c_header_test PRIVATE -pedantic-errors)
+target_link_libraries(kiln_c_header_test PRIVATE framekiln)
+add_test(NAME CHeaders COMMAND kiln_c_header_test)
+
+if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
+  find_package(nlohmann_json REQUIRED)
+  kiln_add_tests(kiln_tool_tests tool/files_test.cpp tool/pyrowave_test.cpp tool/shell.cpp)
+  target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
+  add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench)
+endif()

@@ -1,0 +1,36 @@
+#include "support/allocations.hpp"
+#include "support/backends.hpp"
+#include "support/coding.hpp"
+
+namespace kiln::test {
+namespace {
+
+using Allocation = BackendTest;
+KILN_TEST_ON(MainBackends(), Allocation);
+
+TEST_P(Allocation, IsCounted) {
+  const AllocationCounter allocations(context_);
+  const Decoder decoder(context_, PyrowaveStream(64, 64));
+  EXPECT_GT(allocations.count(), 0);
+}
+
+TEST_P(Allocation, NoneOnceWarmWhateverTheBudget) {
+  for (const kiln_pixel_format format : {KILN_FORMAT_YUV420P, KILN_FORMAT_BGRA, KILN_FORMAT_V210}) {
+    const Image source = MakeImage(format, 320, 272);
+    Image decoded(format, 320, 272);
+    Encoder encoder(context_, PyrowaveStream(320, 272));
+    Decoder decoder(context_, PyrowaveStream(320, 272));
+    Buffer buffer(100'000);
+    decoder.Decode(encoder.Encode(source, buffer, {.budget = 1000}), decoded);
+
+    const AllocationCounter allocations(context_);
+    for (size_t frame = 0; frame < 20; ++frame) {
+      decoder.Decode(encoder.Encode(source, buffer, {.budget = 500 + frame * 7919 % 90'000}),
+                     decoded);
+    }
+    EXPECT_EQ(allocations.count(), 0);
+  }
+}
+
+}  // namespace
+}  // namespace kiln::test

@@ -1,0 +1,90 @@
+// What the tool promises of files and of its command line, whatever the codec.
+
+#include "support/files.hpp"
+#include "tool/shell.hpp"
+
+namespace kiln::test {
+namespace {
+
+using testing::ElementsAre;
+
+using ToolFiles = ShellTest;
+
+TEST_F(ToolFiles, AreReplacedOnlyByForceAndTheInputNever) {
+  MakeVideo("in.y4m");
+  Must("echo precious > out.pwv1; ln -s in.y4m link.y4m; cp in.y4m copy");
+  EXPECT_THAT(Sh("framekiln encode in.y4m -o out.pwv1"), Exits(1, "--force"));
+  EXPECT_EQ(Must("cat out.pwv1"), "precious\n");
+  EXPECT_THAT(Sh("framekiln encode in.y4m -o out.pwv1 --force"), Exits(0));
+  EXPECT_EQ(Must("head -c 4 out.pwv1"), "PWV1");
+  EXPECT_THAT(Sh("framekiln decode in.y4m -o link.y4m --force"), Exits(1, "is the input"));
+  EXPECT_THAT(Sh("framekiln decode - -o in.y4m --force < in.y4m"), Exits(1, "is the input"));
+  EXPECT_EQ(ReadFile("in.y4m"), ReadFile("copy"));
+}
+
+TEST_F(ToolFiles, NumberedInputsAreNeverReplacedEither) {
+  MakeVideo("%d.png", "-pix_fmt rgb24 -start_number 0");
+  const Buffer first = ReadFile("0.png");
+  EXPECT_THAT(Sh("framekiln decode %d.png -o ./%01d.png --force"), Exits(1, "is the input"));
+  EXPECT_EQ(ReadFile("0.png"), first);
+}
+
+TEST_F(ToolFiles, AFailedWriteLeavesNothingAndHarmsNothing) {
+  MakeVideo("in.y4m");
+  Must("echo precious > out.y4m");
+  EXPECT_THAT(Sh("ulimit -f 50; framekiln decode in.y4m -o out.y4m --force"),
+              Exits(1, "File too large"));
+  EXPECT_EQ(Must("cat out.y4m"), "precious\n");
+  EXPECT_THAT(Files(), ElementsAre("in.y4m", "out.y4m"));
+}
+
+TEST_F(ToolFiles, AnInterruptLeavesNothing) {
+  MakeVideo("in.y4m", "", "320x240", 30);
+  Sh(R"(mkfifo pipe; framekiln encode pipe -o out.pwv1 & exec 3> pipe; cat in.y4m >&3
+        until ls .framekiln-*; do sleep 0.05; done; kill $!; wait)");
+  EXPECT_THAT(Files(), ElementsAre("in.y4m", "pipe"));
+}
+
+TEST_F(ToolFiles, NamesAreOnlyNames) {
+  MakeVideo("take:2 é 100%d.Y4M", "-pix_fmt yuv420p -f yuv4mpegpipe");
+  Must(
+      "framekiln encode 'take:2 é 100%d.Y4M' -o 'http:A b.PWV1' && mv 'http:A b.PWV1' "
+      "no-extension");
+  EXPECT_THAT(Sh("framekiln decode no-extension -o 'pipe:1.y4m'"), Exits(0, "5 frames"));
+  EXPECT_TRUE(std::filesystem::exists("pipe:1.y4m"));
+}
+
+TEST_F(ToolFiles, WrongUsageHasItsOwnStatus) {
+  MakeVideo("in.y4m");
+  for (const auto& [arguments, hint] :
+       {std::pair{"", "Usage"},
+        {"encode", "input is required"},
+        {"encode in.y4m", "-o"},
+        {"encode in.y4m -o a.avi", ".pwv1"},
+        {"decode in.y4m -o a.avi", ".y4m"},
+        {"encode in.y4m -o a.pwv1 --bitrate fast", "not an amount"},
+        {"encode in.y4m -o a.pwv1 --bitrate 1M --bytes-per-frame 1k", "excludes"},
+        {"encode in.y4m -o a.pwv1 --device gpu", "vulkan:N"},
+        {"encode in.y4m -o a.pwv1 --frames 0", "--frames"},
+        {"decode in.y4m -o a.y4m --pixel-format rgba", "cannot hold rgba"},
+        {"decode in.y4m -o a.yuv --pixel-format yuv9", "yuv420p10le"}}) {
+    EXPECT_THAT(Sh(std::string("framekiln ") + arguments), Exits(2, hint));
+  }
+  EXPECT_THAT(Files(), ElementsAre("in.y4m"));
+  EXPECT_THAT(Sh("framekiln --help"), Exits(0, "Examples"));
+}
+
+TEST_F(ToolFiles, LimitsAndDevicesThatAreAskedForHold) {
+  MakeVideo("in.y4m");
+  EXPECT_THAT(Sh("framekiln encode in.y4m --format null --max-pixels 1000"),
+              Exits(1, "limit of 1000 pixels"));
+  EXPECT_THAT(Sh("framekiln encode in.y4m --format null --start 9"), Exits(1, "has only 5 frames"));
+  const std::string without_driver =
+      "VK_ICD_FILENAMES=none VK_DRIVER_FILES=none framekiln encode in.y4m --format null";
+  EXPECT_THAT(Sh(without_driver + " --device vulkan"), Exits(1, "Vulkan"));
+  EXPECT_THAT(Sh(without_driver + " --threads 1"), Exits(0, "on 1 thread"));
+  EXPECT_EQ(Must(without_driver + " --quiet"), "");
+}
+
+}  // namespace
+}  // namespace kiln::test
