@@ -83,7 +83,7 @@ class ForeignInput final : public VideoInput {
   kiln_picture View() {
     const auto format = static_cast<AVPixelFormat>(frame_->format);
     kiln_picture picture =
-        PictureOf(repacker_.Repack(*frame_, SharedFormatFor(format), clip_.name));
+        PictureOf(*repacker_.Repack(frame_.get(), SharedFormatFor(format), clip_.name));
     picture.color = Overridden(picture.color, options_.color);
     picture.field_order = FieldOrderOf(*frame_, demuxer_->video().codecpar->field_order);
     return picture;

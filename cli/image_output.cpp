@@ -56,8 +56,9 @@ class ImageOutput final : public PictureOutput {
     }
     const std::string& name = output_->file().name();
     const AvOwner<AVFrame> frame = FrameOf(picture);
-    CheckAv(avcodec_send_frame(encoder_.get(), &repacker_.Repack(*frame, encoder_->pix_fmt, name)),
-            name, "encode it");
+    CheckAv(
+        avcodec_send_frame(encoder_.get(), repacker_.Repack(frame.get(), encoder_->pix_fmt, name)),
+        name, "encode it");
     CheckAv(avcodec_receive_packet(encoder_.get(), packet_.get()), name, "encode it");
     output_->file().Write({packet_->data, static_cast<size_t>(packet_->size)});
     if (is_numbered_) Finish();

@@ -10,8 +10,10 @@ namespace kiln::cli {
 
 void Repacker::Free::operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
 
-const AVFrame& Repacker::Repack(const AVFrame& frame, AVPixelFormat format, std::string_view path) {
-  if (frame.format == format) return frame;
+const AVFrame* Repacker::Repack(const AVFrame* source, AVPixelFormat format,
+                                std::string_view path) {
+  if (source->format == format) return source;
+  const AVFrame& frame = *source;
   const auto from = static_cast<AVPixelFormat>(frame.format);
   constexpr int kFlags = SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
   scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height, from,
@@ -31,7 +33,7 @@ const AVFrame& Repacker::Repack(const AVFrame& frame, AVPixelFormat format, std:
   CheckAv(sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, result_->data,
                     result_->linesize),
           path, "convert a picture");
-  return *result_;
+  return result_.get();
 }
 
 }  // namespace kiln::cli

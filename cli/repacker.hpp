@@ -12,8 +12,8 @@ namespace kiln::cli {
 // Both are RGB or both are not, so colours never change.
 class Repacker {
  public:
-  // The result lives until the next call.
-  const AVFrame& Repack(const AVFrame& frame, AVPixelFormat format, std::string_view path);
+  // Returns the source itself, or a frame that lives until the next call.
+  const AVFrame* Repack(const AVFrame* source, AVPixelFormat format, std::string_view path);
 
  private:
   struct Free {

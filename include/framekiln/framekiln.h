@@ -31,22 +31,28 @@
 
 /* In C++ a fixed type makes every int a value that the library may inspect and refuse. */
 #ifdef __cplusplus
-#define KILN_ENUM(name) enum name : int
+#define KILN_INT : int
 extern "C" {
 #else
-#define KILN_ENUM(name) enum name
+#define KILN_INT
 #endif
 
 /* ---- Status ---- */
 
-typedef KILN_ENUM(kiln_status){
-    KILN_OK = 0, KILN_ERROR_INVALID_ARGUMENT = 1,
-    /* The data breaks the format's rules, and no picture came of it. */
-    KILN_ERROR_CORRUPT = 2,
-    /* The whole picture was written, but parts of it were filled in for bad or missing data. */
-    KILN_ERROR_DAMAGED = 3, KILN_ERROR_UNSUPPORTED = 4, KILN_ERROR_OVER_LIMIT = 5,
-    KILN_ERROR_BUFFER_TOO_SMALL = 6, KILN_ERROR_OUT_OF_MEMORY = 7, KILN_ERROR_NO_GPU = 8,
-    KILN_ERROR_DEVICE_LOST = 9} kiln_status;
+typedef enum kiln_status KILN_INT {
+  KILN_OK = 0,
+  KILN_ERROR_INVALID_ARGUMENT = 1,
+  /* The data breaks the format's rules, and no picture came of it. */
+  KILN_ERROR_CORRUPT = 2,
+  /* The whole picture was written, but parts of it were filled in for bad or missing data. */
+  KILN_ERROR_DAMAGED = 3,
+  KILN_ERROR_UNSUPPORTED = 4,
+  KILN_ERROR_OVER_LIMIT = 5,
+  KILN_ERROR_BUFFER_TOO_SMALL = 6,
+  KILN_ERROR_OUT_OF_MEMORY = 7,
+  KILN_ERROR_NO_GPU = 8,
+  KILN_ERROR_DEVICE_LOST = 9
+} kiln_status;
 
 /* The cause of this thread's last failure. Valid until the thread's next call into the library. */
 KILN_API const char* kiln_last_error(void);
@@ -58,12 +64,13 @@ KILN_API uint32_t kiln_version(void);
 
 typedef struct kiln_context kiln_context;
 
-typedef KILN_ENUM(kiln_backend){
-    KILN_BACKEND_CPU = 0,
-    /* Fails rather than falling back to the CPU. Accepts a software device. */
-    KILN_BACKEND_VULKAN = 1,
-    /* A hardware GPU where there is one that can do the job, else the CPU. */
-    KILN_BACKEND_AUTO = 2} kiln_backend;
+typedef enum kiln_backend KILN_INT {
+  KILN_BACKEND_CPU = 0,
+  /* Fails rather than falling back to the CPU. Accepts a software device. */
+  KILN_BACKEND_VULKAN = 1,
+  /* A hardware GPU where there is one that can do the job, else the CPU. */
+  KILN_BACKEND_AUTO = 2
+} kiln_backend;
 
 /* Calls task(task_data, i) once for each i below count, on any threads, and returns when all have
  * returned. */
@@ -124,18 +131,27 @@ KILN_API const char* kiln_instruction_set(uint32_t index);
 
 /* ---- Pictures ---- */
 
-typedef KILN_ENUM(kiln_layout){
-    /* Planes Y', Cb, Cr, and alpha for YUVA. 8 to 16 bits; over 8, the low bits of 16-bit words. */
-    KILN_LAYOUT_YUV420 = 1, KILN_LAYOUT_YUV422 = 2, KILN_LAYOUT_YUV444 = 3, KILN_LAYOUT_YUVA420 = 4,
-    KILN_LAYOUT_YUVA422 = 5, KILN_LAYOUT_YUVA444 = 6,
-    /* Planes Y' and CbCr. 8 to 16 bits; over 8, the high bits of 16-bit words. */
-    KILN_LAYOUT_SEMIPLANAR420 = 7, KILN_LAYOUT_SEMIPLANAR422 = 8,
-    /* 4:2:2 in one plane, at 8 and at 10 bits. A v210 row takes 128 bytes for every 48 pixels. */
-    KILN_LAYOUT_UYVY = 9, KILN_LAYOUT_V210 = 10,
-    /* Full-range R'G'B' in one plane, named in memory order. 8 or 16 bits. */
-    KILN_LAYOUT_RGB = 11, KILN_LAYOUT_RGBA = 12, KILN_LAYOUT_BGRA = 13,
-    /* A 32-bit word a pixel, with red in its lowest 10 bits and alpha in its highest 2. */
-    KILN_LAYOUT_RGB10A2 = 14} kiln_layout;
+typedef enum kiln_layout KILN_INT {
+  /* Planes Y', Cb, Cr, and alpha for YUVA. 8 to 16 bits; over 8, the low bits of 16-bit words. */
+  KILN_LAYOUT_YUV420 = 1,
+  KILN_LAYOUT_YUV422 = 2,
+  KILN_LAYOUT_YUV444 = 3,
+  KILN_LAYOUT_YUVA420 = 4,
+  KILN_LAYOUT_YUVA422 = 5,
+  KILN_LAYOUT_YUVA444 = 6,
+  /* Planes Y' and CbCr. 8 to 16 bits; over 8, the high bits of 16-bit words. */
+  KILN_LAYOUT_SEMIPLANAR420 = 7,
+  KILN_LAYOUT_SEMIPLANAR422 = 8,
+  /* 4:2:2 in one plane, at 8 and at 10 bits. A v210 row takes 128 bytes for every 48 pixels. */
+  KILN_LAYOUT_UYVY = 9,
+  KILN_LAYOUT_V210 = 10,
+  /* Full-range R'G'B' in one plane, named in memory order. 8 or 16 bits. */
+  KILN_LAYOUT_RGB = 11,
+  KILN_LAYOUT_RGBA = 12,
+  KILN_LAYOUT_BGRA = 13,
+  /* A 32-bit word a pixel, with red in its lowest 10 bits and alpha in its highest 2. */
+  KILN_LAYOUT_RGB10A2 = 14
+} kiln_layout;
 
 /* A layout at a bit depth. Words are little-endian. */
 typedef uint32_t kiln_pixel_format;
@@ -154,12 +170,18 @@ typedef uint32_t kiln_pixel_format;
 #define KILN_FORMAT_RGBA16 KILN_FORMAT(KILN_LAYOUT_RGBA, 16)
 #define KILN_FORMAT_RGB10A2 KILN_FORMAT(KILN_LAYOUT_RGB10A2, 10)
 
-typedef KILN_ENUM(kiln_range){KILN_RANGE_UNKNOWN = 0, KILN_RANGE_LIMITED = 1,
-                              KILN_RANGE_FULL = 2} kiln_range;
+typedef enum kiln_range KILN_INT {
+  KILN_RANGE_UNKNOWN = 0,
+  KILN_RANGE_LIMITED = 1,
+  KILN_RANGE_FULL = 2
+} kiln_range;
 
 /* Where subsampled chroma lies across a row. Down the picture it always lies between two rows. */
-typedef KILN_ENUM(kiln_siting){KILN_SITING_UNKNOWN = 0, KILN_SITING_LEFT = 1,
-                               KILN_SITING_CENTER = 2} kiln_siting;
+typedef enum kiln_siting KILN_INT {
+  KILN_SITING_UNKNOWN = 0,
+  KILN_SITING_LEFT = 1,
+  KILN_SITING_CENTER = 2
+} kiln_siting;
 
 /* The usual code points of ITU-T H.273. */
 enum {
@@ -183,8 +205,11 @@ typedef struct kiln_color {
   kiln_siting siting;
 } kiln_color;
 
-typedef KILN_ENUM(kiln_field_order){KILN_PROGRESSIVE = 0, KILN_TOP_FIELD_FIRST = 1,
-                                    KILN_BOTTOM_FIELD_FIRST = 2} kiln_field_order;
+typedef enum kiln_field_order KILN_INT {
+  KILN_PROGRESSIVE = 0,
+  KILN_TOP_FIELD_FIRST = 1,
+  KILN_BOTTOM_FIELD_FIRST = 2
+} kiln_field_order;
 
 typedef struct kiln_plane {
   /* The top row. */
@@ -226,10 +251,13 @@ KILN_API void kiln_memory_release(kiln_context* context, void* data);
 
 /* ---- Streams ---- */
 
-typedef KILN_ENUM(kiln_codec){KILN_CODEC_PYROWAVE = 1} kiln_codec;
+typedef enum kiln_codec KILN_INT { KILN_CODEC_PYROWAVE = 1 } kiln_codec;
 
-typedef KILN_ENUM(kiln_chroma){KILN_CHROMA_420 = 0, KILN_CHROMA_422 = 1,
-                               KILN_CHROMA_444 = 2} kiln_chroma;
+typedef enum kiln_chroma KILN_INT {
+  KILN_CHROMA_420 = 0,
+  KILN_CHROMA_422 = 1,
+  KILN_CHROMA_444 = 2
+} kiln_chroma;
 
 /* What the frames of a stream share. Each codec's header says which members it uses. */
 typedef struct kiln_stream_info {
@@ -283,9 +311,11 @@ KILN_API kiln_status kiln_decoder_timings(const kiln_decoder* decoder, kiln_timi
 
 typedef struct kiln_encoder kiln_encoder;
 
-typedef KILN_ENUM(kiln_effort){KILN_EFFORT_DEFAULT = 0,
-                               /* A better picture in the same bytes, in several times the time. */
-                               KILN_EFFORT_BEST = 1} kiln_effort;
+typedef enum kiln_effort KILN_INT {
+  KILN_EFFORT_DEFAULT = 0,
+  /* A better picture in the same bytes, in several times the time. */
+  KILN_EFFORT_BEST = 1
+} kiln_effort;
 
 typedef struct kiln_encoder_options {
   uint32_t struct_size;

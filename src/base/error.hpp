@@ -31,12 +31,12 @@ std::string Text(const Parts&... parts) {
 }
 
 template <class... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void Fail(kiln_status status, Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void Fail(kiln_status status, const Parts&... parts) {
   throw Failure(status, Text(parts...));
 }
 
 template <class... Parts>
-void RequireArgument(bool condition, Parts... parts) {
+void RequireArgument(bool condition, const Parts&... parts) {
   if (!condition) Fail(KILN_ERROR_INVALID_ARGUMENT, parts...);
 }
 

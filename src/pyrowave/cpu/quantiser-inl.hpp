@@ -172,7 +172,7 @@ HWY_INLINE I16 CostOf(const Magnitudes& x, const Choice& choice, const StripScal
   }
   const float ratio = Limits(scale_code).ratio;
   const U16 error = MulHigh(squares, Set(kU16, static_cast<uint16_t>(ratio * ratio * 0x1p14F)));
-  const I16 rate = Mul(choice.bits, Set(kI16, static_cast<int16_t>(kBitCost * 128 + 0.5F)));
+  const I16 rate = Mul(choice.bits, Set(kI16, static_cast<int16_t>((kBitCost * 256 + 1) / 2)));
   return ReduceBlocks(AddCapped(BitCast(kI16, Min(error, Set(kU16, 32767))), rate), AddCapped);
 }
 
