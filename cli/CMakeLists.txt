@@ -9,6 +9,7 @@ add_executable(framekiln_tool
   bench.cpp
   clip_encoder.cpp
   coded_input.cpp
+  coded_stream.cpp
   compare.cpp
   demuxer.cpp
   differences.cpp
@@ -21,9 +22,12 @@ add_executable(framekiln_tool
   muxer.cpp
   output_file.cpp
   picture_output.cpp
+  prores_reader.cpp
+  prores_writer.cpp
   pwv1.cpp
   repacker.cpp
   transcode.cpp
+  verify.cpp
   video_input.cpp
 )
 set_target_properties(framekiln_tool PROPERTIES OUTPUT_NAME framekiln)

@@ -29,6 +29,7 @@ Sample Load(VideoInput& input, const Context& context) {
     Picture& copy =
         sample.pictures.emplace_back(context, picture->format, picture->width, picture->height);
     Check(kiln_picture_convert(context.get(), picture, &copy));
+    copy.color = picture->color;
     sample.frames.emplace_back(input.coded_frame().begin(), input.coded_frame().end());
     const size_t count = sample.pictures.size();
     if (count == kMaxFramesInMemory || (count + 1) * copy.bytes().size() > kMaxBytesInMemory) break;
@@ -72,19 +73,24 @@ void PrintAsText(const char* name, const Json& result) {
 ExitStatus Bench(const Options& options) {
   kiln_context_options context_options = options.context;
   context_options.time_gpu = 1;
-  const Context context(context_options);
-  const auto input = VideoInput::Open(options.input, context);
+  Contexts contexts(context_options);
+  const auto input = VideoInput::Open(options.input, contexts);
+  const bool is_coded = input->stream() != nullptr;
+  kiln_codec codec = options.encode.AsksForProres() ? KILN_CODEC_PRORES : KILN_CODEC_PYROWAVE;
+  if (is_coded) codec = input->stream()->codec;
+  const Context& context = contexts.For(codec);
   const Clip& clip = input->clip();
   Sample sample = Load(*input, context);
   const size_t count = sample.pictures.size();
 
-  // A coded input is decoded as it is, and encoded again at its own size.
+  // A coded input is decoded as it is, and encoded again at its own profile and size.
   Options settings = options;
-  const bool is_coded = input->stream() != nullptr;
+  if (is_coded && settings.encode.profile == KILN_PROFILE_UNKNOWN)
+    settings.encode.profile = input->stream()->profile;
   if (is_coded && settings.encode.bytes_per_frame == 0 && settings.encode.bits_per_second == 0) {
     settings.encode.bytes_per_frame = std::ranges::max(sample.frames, {}, std::ranges::size).size();
   }
-  ClipEncoder encoder(context, clip, settings);
+  ClipEncoder encoder(context, codec, clip, settings);
   size_t bytes = 0;
   for (size_t i = 0; i < count; ++i) {
     const CodedFrame frame = encoder.Encode(sample.pictures[i]);

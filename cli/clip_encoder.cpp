@@ -28,15 +28,60 @@ kiln_stream_info PyrowaveStreamFor(const Clip& clip, const Options& options) {
        .rate_denominator = clip.rate_denominator});
 }
 
+kiln_stream_info ProresStreamFor(const Clip& clip, const Options& options) {
+  const kiln_picture& shape = clip.shape;
+  const EncodeOptions& asked = options.encode;
+  const FormatTraits source(shape.format);
+  const uint32_t alpha_depth =
+      asked.alpha_depth.value_or(source.has_alpha ? (source.depth > 8 ? 16 : 8) : 0);
+  kiln_profile profile = asked.profile;
+  if (profile == KILN_PROFILE_UNKNOWN) {
+    profile =
+        source.chroma == KILN_CHROMA_444 || alpha_depth != 0 ? KILN_PROFILE_4444 : KILN_PROFILE_HQ;
+  }
+  return {.codec = KILN_CODEC_PRORES,
+          .width = shape.width,
+          .height = shape.height,
+          .color = {shape.color.primaries, shape.color.transfer,
+                    source.is_rgb ? options.input.color.matrix : shape.color.matrix},
+          .rate_numerator = clip.rate_numerator,
+          .rate_denominator = clip.rate_denominator,
+          .profile = profile,
+          .aspect_numerator = clip.aspect_numerator,
+          .aspect_denominator = clip.aspect_denominator,
+          .field_order = asked.field_order.value_or(shape.field_order),
+          .alpha_depth = profile >= KILN_PROFILE_4444 || asked.alpha_depth ? alpha_depth : 0};
+}
+
+kiln_stream_info StreamFor(kiln_codec codec, const Clip& clip, const Options& options) {
+  const EncodeOptions& asked = options.encode;
+  if (codec == KILN_CODEC_PRORES) {
+    if (asked.chroma) throw UsageError("--chroma is for PyroWave; for ProRes choose a --profile");
+    return ProresStreamFor(clip, options);
+  }
+  if (asked.AsksForProres())
+    throw UsageError("ProRes's options need an output that ends in .mov, .mxf or .mkv");
+  return PyrowaveStreamFor(clip, options);
+}
+
+kiln_encoder_options EncoderOptionsFor(const EncodeOptions& asked) {
+  kiln_encoder_options options = asked.encoder;
+  if (!asked.weights.empty()) {
+    options.luma_weights = asked.weights.data();
+    options.chroma_weights = &asked.weights[asked.weights.size() - 64];
+  }
+  return options;
+}
+
 // 400 kB at 1080p 4:2:0 is hard to tell from the source. Small pictures have denser detail.
 uint64_t DefaultBudget(const kiln_stream_info& stream) {
   const uint64_t bytes = uint64_t{stream.width} * stream.height * 400'000 / (uint64_t{1920} * 1080);
   return std::max<uint64_t>(stream.chroma == KILN_CHROMA_444 ? bytes * 3 / 2 : bytes, 16'000);
 }
 
-uint64_t BudgetFor(const Clip& clip, const kiln_stream_info& stream, const EncodeOptions& options) {
+uint64_t BudgetFor(const Clip& clip, uint64_t by_default, const EncodeOptions& options) {
   if (options.bytes_per_frame != 0) return options.bytes_per_frame;
-  if (options.bits_per_second == 0) return DefaultBudget(stream);
+  if (options.bits_per_second == 0) return by_default;
   if (clip.rate_numerator == 0) {
     throw UsageError(
         fmt::format("{} has no frame rate for --bitrate; give --bytes-per-frame", clip.name));
@@ -48,22 +93,28 @@ uint64_t BudgetFor(const Clip& clip, const kiln_stream_info& stream, const Encod
 
 }  // namespace
 
-ClipEncoder::ClipEncoder(const Context& context, const Clip& clip, const Options& options)
+ClipEncoder::ClipEncoder(const Context& context, kiln_codec codec, const Clip& clip,
+                         const Options& options)
     : name_(clip.name),
-      stream_(About(name_, [&] { return PyrowaveStreamFor(clip, options); })),
+      stream_(About(name_, [&] { return StreamFor(codec, clip, options); })),
       encoder_(About(
-          name_, [&] { return Encoder(context, stream_, {.effort = options.encode.effort}); })) {
-  const kiln_encoder_info limits = encoder_.Describe();
-  const uint64_t budget = BudgetFor(clip, stream_, options.encode);
-  if (budget < limits.min_frame_size) {
+          name_, [&] { return Encoder(context, stream_, EncoderOptionsFor(options.encode)); })) {
+  const kiln_encoder_info sizes = encoder_.Describe();
+  const uint64_t budget =
+      BudgetFor(clip, sizes.default_budget != 0 ? sizes.default_budget : DefaultBudget(stream_),
+                options.encode);
+  if (budget < sizes.min_frame_size) {
     throw FileError(name_, "a budget of {} bytes a frame is below its smallest frame, of {} bytes",
-                    budget, limits.min_frame_size);
+                    budget, sizes.min_frame_size);
   }
-  buffer_.resize(std::min<uint64_t>(budget, limits.max_frame_size));
+  budget_ = std::min<uint64_t>(budget, sizes.max_frame_size);
+  buffer_.resize(budget_ + sizes.max_alpha_size);
 }
 
-CodedFrame ClipEncoder::Encode(const kiln_picture& picture) {
-  return About(name_, [&] { return encoder_.Encode(picture, buffer_); });
+CodedFrame ClipEncoder::Encode(kiln_picture picture) {
+  // A container has one field order for all frames.
+  picture.field_order = stream_.field_order;
+  return About(name_, [&] { return encoder_.Encode(picture, buffer_, {.budget = budget_}); });
 }
 
 }  // namespace kiln::cli

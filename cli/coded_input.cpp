@@ -13,22 +13,26 @@ kiln_stream_info WithColor(kiln_stream_info stream, const kiln_color& preferred)
 
 class CodedInput final : public VideoInput {
  public:
-  CodedInput(std::unique_ptr<CodedReader> reader, Clip clip, const InputOptions& options,
+  CodedInput(std::unique_ptr<CodedReader> reader, const InputOptions& options,
              const Context& context)
       : VideoInput(options, context),
         reader_(std::move(reader)),
         stream_(WithColor(reader_->stream(), options.color)),
-        decoder_(About(clip.name, [&] { return Decoder(context, stream_); })),
-        format_(NativeFormat(stream_)) {
-    clip_ = std::move(clip);
-    clip_.shape = {.format = format_,
-                   .width = stream_.width,
-                   .height = stream_.height,
-                   .color = stream_.color};
-    clip_.rate_numerator = stream_.rate_numerator;
-    clip_.rate_denominator = stream_.rate_denominator;
+        decoder_(About(reader_->clip().name, [&] { return Decoder(context, stream_); })),
+        format_(ShapeOf(stream_).format) {
+    clip_ = reader_->clip();
+    clip_.shape = ShapeOf(stream_);
+    if (clip_.rate_numerator == 0) {
+      clip_.rate_numerator = stream_.rate_numerator;
+      clip_.rate_denominator = stream_.rate_denominator;
+    }
+    if (clip_.aspect_numerator == 0) {
+      clip_.aspect_numerator = stream_.aspect_numerator;
+      clip_.aspect_denominator = stream_.aspect_denominator;
+    }
   }
 
+  [[nodiscard]] const CodedReader* reader() const override { return reader_.get(); }
   [[nodiscard]] const kiln_stream_info* stream() const override { return &stream_; }
   [[nodiscard]] CodedFrame coded_frame() const override { return frame_; }
 
@@ -73,13 +77,19 @@ class CodedInput final : public VideoInput {
 
 }  // namespace
 
-kiln_pixel_format NativeFormat(const kiln_stream_info& stream) {
-  return PlanarFormat(stream.chroma, stream.bit_depth != 0 ? stream.bit_depth : 16);
+kiln_picture ShapeOf(const kiln_stream_info& stream) {
+  const bool has_alpha = stream.alpha_depth != 0 && stream.is_opaque == 0;
+  return {.format =
+              PlanarFormat(stream.chroma, stream.bit_depth != 0 ? stream.bit_depth : 16, has_alpha),
+          .width = stream.width,
+          .height = stream.height,
+          .color = stream.color,
+          .field_order = stream.field_order};
 }
 
-std::unique_ptr<VideoInput> OpenCodedInput(std::unique_ptr<CodedReader> reader, Clip clip,
+std::unique_ptr<VideoInput> OpenCodedInput(std::unique_ptr<CodedReader> reader,
                                            const InputOptions& options, const Context& context) {
-  return std::make_unique<CodedInput>(std::move(reader), std::move(clip), options, context);
+  return std::make_unique<CodedInput>(std::move(reader), options, context);
 }
 
 }  // namespace kiln::cli

@@ -6,11 +6,11 @@
 
 namespace kiln::cli {
 
-// Decodes with the library. `clip` has what only the container knows.
-std::unique_ptr<VideoInput> OpenCodedInput(std::unique_ptr<CodedReader> reader, Clip clip,
+// Decodes with the library.
+std::unique_ptr<VideoInput> OpenCodedInput(std::unique_ptr<CodedReader> reader,
                                            const InputOptions& options, const Context& context);
 
-// The planar format that holds a stream's samples as they are.
-kiln_pixel_format NativeFormat(const kiln_stream_info& stream);
+// A stream's pictures, in the planar format that holds their samples as they are.
+kiln_picture ShapeOf(const kiln_stream_info& stream);
 
 }  // namespace kiln::cli

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
+#include "clip.hpp"
+#include "file.hpp"
 #include "framekiln/framekiln.h"
 
 namespace kiln::cli {
@@ -14,9 +18,25 @@ using CodedFrame = std::span<const uint8_t>;
 class CodedReader {
  public:
   virtual ~CodedReader() = default;
-  [[nodiscard]] virtual const kiln_stream_info& stream() const = 0;
+
+  // What to decode by, from both the container and the frames.
+  [[nodiscard]] const kiln_stream_info& stream() const { return stream_; }
+  // What the container alone says.
+  [[nodiscard]] const kiln_stream_info& container() const { return container_; }
+  // What it says beyond that.
+  [[nodiscard]] const Clip& clip() const { return clip_; }
+
   // Valid until the next call. Nothing at the end; throws where the file is cut off.
   virtual std::optional<CodedFrame> Next() = 0;
+
+ protected:
+  // Memory follows the bytes that arrive, not the size that the file claims.
+  CodedFrame ReadFrame(File& file, size_t size, int64_t index);
+
+  kiln_stream_info stream_{};
+  kiln_stream_info container_{};
+  Clip clip_;
+  std::vector<uint8_t> frame_;
 };
 
 class CodedWriter {

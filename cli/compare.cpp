@@ -19,9 +19,9 @@ kiln_pixel_format CommonFormat(const VideoInput& first, const VideoInput& second
 // Two inputs read side by side, the second in the colour of the first.
 class Comparison {
  public:
-  Comparison(const Options& options, const Context& context)
-      : first_(VideoInput::Open(options.input, context)),
-        second_(OpenSecond(options, context)),
+  Comparison(const Options& options, Contexts& contexts)
+      : first_(VideoInput::Open(options.input, contexts)),
+        second_(OpenSecond(options, contexts)),
         format_(CommonFormat(*first_, *second_)),
         differences_(format_) {
     const kiln_picture& shape = first_->clip().shape;
@@ -66,11 +66,11 @@ class Comparison {
   }
 
  private:
-  static std::unique_ptr<VideoInput> OpenSecond(const Options& options, const Context& context) {
+  static std::unique_ptr<VideoInput> OpenSecond(const Options& options, Contexts& contexts) {
     return VideoInput::Open({.path = options.second_input,
                              .frames = options.input.frames,
                              .max_pixels = options.input.max_pixels},
-                            context);
+                            contexts);
   }
 
   std::unique_ptr<VideoInput> first_;
@@ -84,7 +84,8 @@ class Comparison {
 }  // namespace
 
 ExitStatus Compare(const Options& options) {
-  Comparison comparison(options, Context(options.context));
+  Contexts contexts(options.context);
+  Comparison comparison(options, contexts);
   while (comparison.Next() != nullptr) {
   }
   comparison.Print();
@@ -100,29 +101,33 @@ ExitStatus Compare(const Options& options) {
 }
 
 ExitStatus Quality(const Options& options) {
-  const Context context(options.context);
-  Comparison comparison(options, context);
+  Contexts contexts(options.context);
+  Comparison comparison(options, contexts);
   const VideoInput& coded = comparison.second();
   const kiln_stream_info* stream = coded.stream();
   if (stream == nullptr) {
     throw FileError(coded.clip().name, "is not a stream of Framekiln's codecs; use compare");
   }
 
+  const bool has_weighted_error = stream->codec == KILN_CODEC_PYROWAVE;
   size_t bytes = 0;
   double weighted_error = 0;
   while (const kiln_picture* source = comparison.Next()) {
     const CodedFrame frame = coded.coded_frame();
     bytes += frame.size();
+    if (!has_weighted_error) continue;
     double errors[3];
     About(coded.clip().name, [&] {
-      Check(kiln_pyrowave_weighted_error(context.get(), stream, source, frame.data(), frame.size(),
-                                         errors));
+      Check(kiln_pyrowave_weighted_error(contexts.cpu().get(), stream, source, frame.data(),
+                                         frame.size(), errors));
     });
     weighted_error += errors[0] + errors[1] + errors[2];
   }
   comparison.Print();
   fmt::print("bytes a frame: {}\n", bytes / comparison.frames());
-  fmt::print("weighted error: {:.4e}\n", weighted_error / static_cast<double>(comparison.frames()));
+  if (has_weighted_error)
+    fmt::print("weighted error: {:.4e}\n",
+               weighted_error / static_cast<double>(comparison.frames()));
   return comparison.is_sound() ? kDone : kFailed;
 }
 

@@ -47,20 +47,26 @@ void Demuxer::Open(const std::string& url, const AVInputFormat* format) {
 }
 
 void Demuxer::FindVideo(uint64_t max_pixels) {
-  // Probing decodes pictures, so the limit applies already.
-  std::vector<AVDictionary*> options(input_->nb_streams);
+  bool has_prores = false;
   for (uint32_t i = 0; i < input_->nb_streams; ++i) {
     const AVCodecParameters& track = *input_->streams[i]->codecpar;
+    has_prores = has_prores || track.codec_id == AV_CODEC_ID_PRORES;
     if (std::cmp_greater(int64_t{track.width} * track.height, max_pixels)) {
       throw FileError(name_, "a {}x{} picture is over the limit of {} pixels; see --max-pixels",
                       track.width, track.height, max_pixels);
     }
   }
-  for (AVDictionary*& track : options)
-    av_dict_set_int(&track, "max_pixels", AvPixelLimit(max_pixels), 0);
-  const int result = avformat_find_stream_info(input_.get(), options.data());
-  for (AVDictionary*& track : options) av_dict_free(&track);
-  CheckAv(result, name_, "read it as video");
+  if (has_prores) {
+    // Probing and parsing would run libavcodec's ProRes code, and the headers say all that we need.
+    input_->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+  } else {
+    std::vector<AVDictionary*> options(input_->nb_streams);
+    for (AVDictionary*& track : options)
+      av_dict_set_int(&track, "max_pixels", AvPixelLimit(max_pixels), 0);
+    const int result = avformat_find_stream_info(input_.get(), options.data());
+    for (AVDictionary*& track : options) av_dict_free(&track);
+    CheckAv(result, name_, "read it as video");
+  }
 
   const int index = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   if (index < 0) throw FileError(name_, "holds no video");
@@ -69,8 +75,9 @@ void Demuxer::FindVideo(uint64_t max_pixels) {
 
 Clip Demuxer::Describe() const {
   const std::string_view format = input_->iformat->name;
-  const AVRational rate =
-      format.ends_with("_pipe") ? AVRational{} : av_guess_frame_rate(input_.get(), video_, nullptr);
+  AVRational rate = av_guess_frame_rate(input_.get(), video_, nullptr);
+  if (rate.num <= 0 || rate.den <= 0) rate = video_->avg_frame_rate;
+  if (rate.num <= 0 || rate.den <= 0 || format.ends_with("_pipe")) rate = {};
   const AVRational aspect = av_guess_sample_aspect_ratio(input_.get(), video_, nullptr);
   return {
       .name = name_,
@@ -100,6 +107,9 @@ const AVPacket* Demuxer::Next() {
     }
     CheckAv(result, name_, fmt::format("read frame {}", packets_));
   } while (packet_->stream_index != video_->index);
+  if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && io_ && avio_feof(io_.get()) != 0) {
+    throw FileError(name_, "is cut off in frame {}", packets_);
+  }
   end_of_last_packet_ = packet_->pos + packet_->size;
   ++packets_;
   return packet_.get();

@@ -121,7 +121,12 @@ const char* NameOf(kiln_chroma chroma) {
 }
 
 kiln_color Overridden(kiln_color color, const kiln_color& preferred) {
-  if (preferred.matrix != 0) color.matrix = preferred.matrix;
+  const auto take = [](uint32_t& code, uint32_t other) {
+    if (other != 0 && other != 2) code = other;
+  };
+  take(color.primaries, preferred.primaries);
+  take(color.transfer, preferred.transfer);
+  take(color.matrix, preferred.matrix);
   if (preferred.range != KILN_RANGE_UNKNOWN) color.range = preferred.range;
   return color;
 }
@@ -146,6 +151,10 @@ kiln_color ColorOf(const AVFrame& frame) {
           .siting = SitingOf(frame.chroma_location)};
 }
 
+kiln_color ColorOf(const AVCodecParameters& track) {
+  return {track.color_primaries, track.color_trc, track.color_space};
+}
+
 void SetColor(const kiln_color& color, AVCodecParameters& parameters) {
   parameters.color_primaries = AvCode<AVColorPrimaries>(color.primaries);
   parameters.color_trc = AvCode<AVColorTransferCharacteristic>(color.transfer);
@@ -164,6 +173,10 @@ kiln_field_order FieldOrderOf(const AVFrame& frame, AVFieldOrder container) {
   const bool top_first = frame.top_field_first != 0;
 #endif
   if (is_interlaced) return top_first ? KILN_TOP_FIELD_FIRST : KILN_BOTTOM_FIELD_FIRST;
+  return FromAv(container);
+}
+
+kiln_field_order FromAv(AVFieldOrder container) {
   if (container == AV_FIELD_TT || container == AV_FIELD_TB) return KILN_TOP_FIELD_FIRST;
   if (container == AV_FIELD_BB || container == AV_FIELD_BT) return KILN_BOTTOM_FIELD_FIRST;
   return KILN_PROGRESSIVE;

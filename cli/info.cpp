@@ -7,6 +7,7 @@
 
 #include "commands.hpp"
 #include "formats.hpp"
+#include "framekiln/prores.h"
 #include "timing.hpp"
 
 namespace kiln::cli {
@@ -28,6 +29,7 @@ Json ColorFacts(const kiln_color& color) {
 }
 
 Json ClipFacts(const Clip& clip) {
+  constexpr const char* kFieldOrders[] = {"progressive", "top field first", "bottom field first"};
   const FormatTraits traits(clip.shape.format);
   Json facts{{"file", clip.name},
              {"container", clip.container},
@@ -38,11 +40,23 @@ Json ClipFacts(const Clip& clip) {
              {"chroma", NameOf(traits.chroma)},
              {"bit_depth", traits.depth},
              {"color", ColorFacts(clip.shape.color)},
+             {"field_order", kFieldOrders[clip.shape.field_order]},
+             {"alpha", traits.has_alpha},
              {"frame_rate", nullptr}};
   if (clip.rate_numerator != 0) {
     facts["frame_rate"] = fmt::format("{}/{}", clip.rate_numerator, clip.rate_denominator);
   }
   return facts;
+}
+
+void AddProresFacts(const CodedReader& reader, Json& facts) {
+  const kiln_stream_info& stream = reader.stream();
+  const char* profile = kiln_prores_name(stream.profile);
+  facts["profile"] = profile != nullptr ? profile : "unknown";
+  std::string encoder_id(stream.encoder_id, std::size(stream.encoder_id));
+  std::ranges::replace_if(encoder_id, [](char c) { return c < ' ' || c > '~'; }, '?');
+  facts["encoder_id"] = encoder_id;
+  facts["alpha_bits"] = stream.alpha_depth;
 }
 
 void AddFrameFacts(VideoInput& input, Json& facts) {
@@ -89,9 +103,10 @@ void PrintAsText(const Json& facts) {
 }  // namespace
 
 ExitStatus Info(const Options& options) {
-  const Context context({.threads = 1, .max_pixels = options.context.max_pixels});
-  const auto input = VideoInput::Open(options.input, context);
+  Contexts contexts({.threads = 1, .max_pixels = options.context.max_pixels});
+  const auto input = VideoInput::Open(options.input, contexts);
   Json facts = ClipFacts(input->clip());
+  if (input->clip().codec == "prores") AddProresFacts(*input->reader(), facts);
   AddFrameFacts(*input, facts);
   if (options.json) {
     fmt::print("{}\n", facts.dump(2, ' ', false, Json::error_handler_t::replace));

@@ -13,6 +13,7 @@ namespace kiln::cli {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
+  framekiln encode clip.mp4 -o clip.mov --profile hq
   framekiln encode game.mp4 -o game.pwv1 --bitrate 200M
   framekiln decode game.pwv1 -o frames/%06d.png
   framekiln decode game.pwv1 -o - | ffplay -
@@ -98,16 +99,61 @@ void AddWriting(CLI::App& app, Options& options, const char* files,
 }
 
 void AddEncoding(CLI::App& app, EncodeOptions& encode) {
-  AddAmount(app, "--bytes-per-frame", encode.bytes_per_frame,
-            "No frame is larger. Default: 400k at 1080p 4:2:0, in proportion")
+  AddAmount(
+      app, "--bytes-per-frame", encode.bytes_per_frame,
+      "No frame is larger, alpha aside. Default: the profile's size, or for PyroWave 400k at 1080p")
       ->excludes(
           AddAmount(app, "--bitrate", encode.bits_per_second, "In bits a second, such as 200M"));
   AddChoice<kiln_chroma>(app, "--chroma", encode.chroma,
                          {{"420", KILN_CHROMA_420}, {"444", KILN_CHROMA_444}},
                          "PyroWave's subsampling. Default: the least that keeps the input's");
-  AddChoice<kiln_effort>(app, "--effort", encode.effort,
+  AddChoice<kiln_effort>(app, "--effort", encode.encoder.effort,
                          {{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}},
                          "best gives a better picture in the same bytes, more slowly");
+}
+
+void AddWeights(CLI::App& app, EncodeOptions& encode) {
+  const auto set = [&encode](const std::string& text) {
+    encode.encoder.flat_weights = text == "flat" ? 1 : 0;
+    if (text == "flat" || text == "apple") return;
+    for (const std::string& number : CLI::detail::split(text, ',')) {
+      int weight = 0;
+      const bool is_weight = CLI::detail::lexical_cast(CLI::detail::trim_copy(number), weight) &&
+                             weight >= 2 && weight <= 63;
+      if (!is_weight)
+        throw CLI::ValidationError("--weights",
+                                   number + " is not apple, flat or a weight from 2 to 63");
+      encode.weights.push_back(static_cast<uint8_t>(weight));
+    }
+    if (encode.weights.size() != 64 && encode.weights.size() != 128) {
+      throw CLI::ValidationError("--weights", "give 64 weights, or 128 for luma and then chroma");
+    }
+  };
+  app.add_option_function<std::string>("--weights", set,
+                                       "ProRes's matrices, row by row. Default: apple")
+      ->type_name("apple|flat|W,W,...");
+}
+
+void AddProres(CLI::App& app, EncodeOptions& encode) {
+  AddChoice<kiln_profile>(app, "--profile", encode.profile,
+                          {{"proxy", KILN_PROFILE_PROXY},
+                           {"lt", KILN_PROFILE_LT},
+                           {"standard", KILN_PROFILE_STANDARD},
+                           {"hq", KILN_PROFILE_HQ},
+                           {"4444", KILN_PROFILE_4444},
+                           {"4444xq", KILN_PROFILE_4444_XQ}},
+                          "ProRes's profile. Default: hq, or 4444 for alpha or 4:4:4");
+  AddChoice<uint32_t>(app, "--alpha", encode.alpha_depth, {{"none", 0}, {"8", 8}, {"16", 16}},
+                      "The bits of ProRes's alpha. Default: enough for the input's");
+  AddChoice<kiln_field_order>(app, "--field-order", encode.field_order,
+                              {{"progressive", KILN_PROGRESSIVE},
+                               {"top", KILN_TOP_FIELD_FIRST},
+                               {"bottom", KILN_BOTTOM_FIELD_FIRST}},
+                              "Override the input's, for ProRes");
+  app.add_option("--slice-width", encode.encoder.slice_width,
+                 "ProRes's, in macroblocks. Default: 8")
+      ->check(CLI::IsMember({1, 2, 4, 8}));
+  AddWeights(app, encode);
 }
 
 void AddPixelFormat(CLI::App& app, Options& options) {
@@ -130,8 +176,11 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   };
   CLI::App& encode = add("encode", "Encode a video", Encode);
   AddReading(encode, options);
-  AddWriting(encode, options, "A .pwv1 file", {"pwv1", "null"});
+  AddWriting(encode, options,
+             "A .pwv1 file for PyroWave; a .mov, .mxf, .mkv or bare .icpf file for ProRes",
+             {"pwv1", "mov", "mxf", "mkv", "icpf", "null"});
   AddEncoding(encode, options.encode);
+  AddProres(encode, options.encode);
 
   CLI::App& decode = add("decode", "Decode a video to Y4M, raw planes or images", Decode);
   AddReading(decode, options);
@@ -142,6 +191,10 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   CLI::App& info = add("info", "Describe a video", Info);
   AddInput(info, options);
   info.add_flag("--json", options.json, "Print JSON");
+
+  CLI::App& verify = add("verify", "Check that a file conforms strictly to its format", Verify);
+  AddInput(verify, options);
+  verify.add_flag("--strict", options.strict, "Also fail for what is legal but unwise");
 
   CLI::App& compare = add("compare", "Measure the PSNR between two videos", Compare);
   AddReading(compare, options, "first");
@@ -155,6 +208,7 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   CLI::App& bench = add("bench", "Time encoding and decoding a video's first frames", Bench);
   AddReading(bench, options);
   AddEncoding(bench, options.encode);
+  AddProres(bench, options.encode);
   AddPixelFormat(bench, options);
   bench.add_flag("--json", options.json, "Print JSON");
 
@@ -162,7 +216,7 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
 }
 
 ExitStatus Run(int argc, char** argv) {
-  CLI::App app("Encodes and decodes PyroWave video.", "framekiln");
+  CLI::App app("Encodes and decodes PyroWave and ProRes video.", "framekiln");
   app.set_version_flag("--version", fmt::format("framekiln {}.{}.{}", KILN_VERSION_MAJOR,
                                                 KILN_VERSION_MINOR, KILN_VERSION_PATCH));
   app.require_subcommand(0, 1);

@@ -30,7 +30,7 @@ Muxer::Muxer(const std::string& path, const OverwriteRule& rule, const char* con
   video_ = avformat_new_stream(made, nullptr);
   if (video_ == nullptr) throw std::bad_alloc();
   video_->time_base = frame_time_;
-  video_->avg_frame_rate = av_inv_q(frame_time_);
+  video_->r_frame_rate = video_->avg_frame_rate = av_inv_q(frame_time_);
   video_->sample_aspect_ratio = Fraction(clip.aspect_numerator, clip.aspect_denominator, {0, 1});
   video().sample_aspect_ratio = video_->sample_aspect_ratio;
   video().codec_type = AVMEDIA_TYPE_VIDEO;
@@ -43,7 +43,17 @@ Muxer::Muxer(const std::string& path, const OverwriteRule& rule, const char* con
 
 void Muxer::CheckWrite(int result) const { CheckAv(result, output_.file().name(), "write it"); }
 
-void Muxer::Start() { CheckWrite(avformat_write_header(container_.get(), nullptr)); }
+void Muxer::NameEncoder(const char* name) {
+  CheckWrite(av_dict_set(&video_->metadata, "encoder", name, 0));
+}
+
+void Muxer::Start(const char* options) {
+  AVDictionary* parsed = nullptr;
+  av_dict_parse_string(&parsed, options, "=", ":", 0);
+  const int result = avformat_write_header(container_.get(), &parsed);
+  av_dict_free(&parsed);
+  CheckWrite(result);
+}
 
 void Muxer::Write(std::span<const uint8_t> frame) {
   // libavformat only reads the data.

@@ -16,7 +16,10 @@ class Muxer {
 
   // The caller names the codec here, and then calls Start.
   [[nodiscard]] AVCodecParameters& video() const { return *video_->codecpar; }
-  void Start();
+  void NameEncoder(const char* name);
+  [[nodiscard]] bool is_seekable() const { return io_->seekable != 0; }
+  // The options are libavformat's, as in "key=value:key=value".
+  void Start(const char* options = "");
   void Write(std::span<const uint8_t> frame);
   void Finish();
 

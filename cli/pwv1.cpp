@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <vector>
 
 #include "framekiln/pyrowave.h"
 #include "messages.hpp"
@@ -32,9 +31,9 @@ class Reader final : public CodedReader {
     Header header{};
     const size_t size = file_->Read(header);
     stream_ = About(file_->name(), [&] { return StreamOf({header.data(), size}); });
+    container_ = stream_;
+    clip_ = {.name = file_->name(), .container = "pwv1", .codec = "pyrowave"};
   }
-
-  [[nodiscard]] const kiln_stream_info& stream() const override { return stream_; }
 
   std::optional<CodedFrame> Next() override {
     SizeField field{};
@@ -43,41 +42,11 @@ class Reader final : public CodedReader {
     if (field_bytes < field.size()) {
       throw FileError(file_->name(), "is cut off in the size of frame {}", index_);
     }
-    const size_t size = std::bit_cast<uint32_t>(field);
-    if (size > MaxFrameBytes()) {
-      throw FileError(file_->name(), "frame {} claims {} bytes, over the limit of {} for its size",
-                      index_, size, MaxFrameBytes());
-    }
-    if (const size_t arrived = ReadFrame(size); arrived < size) {
-      throw FileError(file_->name(), "is cut off {} bytes into frame {}, which has {}", arrived,
-                      index_, size);
-    }
-    ++index_;
-    return CodedFrame(frame_.data(), size);
+    return ReadFrame(*file_, std::bit_cast<uint32_t>(field), index_++);
   }
 
  private:
-  // Several times what any encoder can fill.
-  [[nodiscard]] size_t MaxFrameBytes() const {
-    return std::min<uint64_t>(uint64_t{32} * (stream_.width + 256) * (stream_.height + 256),
-                              INT32_MAX);
-  }
-
-  // Memory follows the bytes that arrive, not the size that the file claims.
-  size_t ReadFrame(size_t size) {
-    size_t arrived = 0;
-    while (arrived < size) {
-      const size_t end = std::min(size, std::max({frame_.size(), 2 * arrived, size_t{1} << 20}));
-      frame_.resize(std::max(frame_.size(), end));
-      arrived += file_->Read(std::span(frame_).subspan(arrived, end - arrived));
-      if (arrived < end) break;
-    }
-    return arrived;
-  }
-
   std::unique_ptr<File> file_;
-  kiln_stream_info stream_{};
-  std::vector<uint8_t> frame_;
   int64_t index_ = 0;
 };
 

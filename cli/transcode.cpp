@@ -5,6 +5,7 @@
 #include "clip_encoder.hpp"
 #include "commands.hpp"
 #include "formats.hpp"
+#include "prores_writer.hpp"
 #include "pwv1.hpp"
 #include "timing.hpp"
 
@@ -16,14 +17,36 @@ void NoteLosses(const Options& options, const std::vector<std::string>& lost) {
   Note("{} does not keep the input's {}", options.output.path, fmt::join(lost, ", "));
 }
 
-std::vector<std::string> LostInPwv1(const Clip& clip) {
+std::vector<std::string> LostInStream(const Clip& clip, const kiln_stream_info& stream) {
+  const bool is_pyrowave = stream.codec == KILN_CODEC_PYROWAVE;
   std::vector<std::string> lost;
   if (clip.has_sound) lost.emplace_back("sound");
-  if (FormatTraits(clip.shape.format).has_alpha) lost.emplace_back("alpha");
-  if (clip.shape.field_order != KILN_PROGRESSIVE) lost.emplace_back("field order");
-  if (clip.aspect_numerator != clip.aspect_denominator) lost.emplace_back("pixel aspect");
+  if (FormatTraits(clip.shape.format).has_alpha && stream.alpha_depth == 0)
+    lost.emplace_back("alpha");
+  if (is_pyrowave && clip.shape.field_order != KILN_PROGRESSIVE) lost.emplace_back("field order");
+  if (is_pyrowave && clip.aspect_numerator != clip.aspect_denominator)
+    lost.emplace_back("pixel aspect");
   if (clip.is_rotated) lost.emplace_back("rotation");
   return lost;
+}
+
+kiln_codec CodecFor(const Options& options) {
+  const std::string format = options.output.FormatOr("pwv1");
+  if (IsProresFormat(format) || (format == "null" && options.encode.AsksForProres()))
+    return KILN_CODEC_PRORES;
+  if (format == "pwv1" || format == "null") return KILN_CODEC_PYROWAVE;
+  throw UsageError(
+      fmt::format("cannot tell what to write to {}: end its name in .pwv1 for PyroWave, or in "
+                  ".mov, .mxf or .mkv for ProRes, or give --format",
+                  options.output.path));
+}
+
+std::unique_ptr<CodedWriter> OpenWriter(const OutputOptions& output, const Clip& clip,
+                                        const kiln_stream_info& stream, CodedFrame first_frame) {
+  if (output.format == "null") return nullptr;
+  if (stream.codec == KILN_CODEC_PRORES)
+    return WriteProres(output, clip, stream.profile, first_frame);
+  return WritePwv1(output.path, output.rule, stream);
 }
 
 std::vector<std::string> LostInPictures(const Clip& clip, kiln_pixel_format format) {
@@ -42,6 +65,8 @@ std::vector<std::string> LostInPictures(const Clip& clip, kiln_pixel_format form
 // What a run did, for its last line.
 class Tally {
  public:
+  [[nodiscard]] bool is_empty() const { return frames_ == 0; }
+
   void Add(size_t coded_bytes) {
     ++frames_;
     bytes_ += coded_bytes;
@@ -67,23 +92,20 @@ class Tally {
 }  // namespace
 
 ExitStatus Encode(const Options& options) {
-  const std::string format = options.output.FormatOr("pwv1");
-  if (format != "pwv1" && format != "null") {
-    throw UsageError(
-        fmt::format("cannot tell what to write to {}: end its name in .pwv1, or give --format",
-                    options.output.path));
-  }
-  const Context context(options.context);
-  const auto input = VideoInput::Open(options.input, context);
-  ClipEncoder encoder(context, input->clip(), options);
+  const kiln_codec codec = CodecFor(options);
+  Contexts contexts(options.context);
+  const auto input = VideoInput::Open(options.input, contexts);
+  const Context& context = contexts.For(codec);
+  ClipEncoder encoder(context, codec, input->clip(), options);
   std::unique_ptr<CodedWriter> writer;
-  if (format != "null")
-    writer = WritePwv1(options.output.path, options.output.rule, encoder.stream());
-  NoteLosses(options, LostInPwv1(input->clip()));
 
   Tally tally;
   while (const kiln_picture* picture = input->Next()) {
     const CodedFrame frame = encoder.Encode(*picture);
+    if (tally.is_empty()) {
+      writer = OpenWriter(options.output, input->clip(), encoder.stream(), frame);
+      NoteLosses(options, LostInStream(input->clip(), encoder.stream()));
+    }
     if (writer) writer->Write(frame);
     tally.Add(frame.size());
   }
@@ -94,8 +116,8 @@ ExitStatus Encode(const Options& options) {
 
 ExitStatus Decode(const Options& options) {
   PictureOutput::CheckKind(options.output);
-  const Context context(options.context);
-  const auto input = VideoInput::Open(options.input, context);
+  Contexts contexts(options.context);
+  const auto input = VideoInput::Open(options.input, contexts);
   const kiln_pixel_format format =
       PictureOutput::ChooseFormat(options.output, input->clip().shape.format, options.pixel_format);
   input->Request(format, {});
@@ -111,7 +133,7 @@ ExitStatus Decode(const Options& options) {
     tally.Add(input->coded_frame().size());
   }
   output->Finish();
-  if (!options.quiet) tally.Report("decoded", decoded, context);
+  if (!options.quiet) tally.Report("decoded", decoded, input->context());
   return input->is_damaged() ? kFailed : kDone;
 }
 

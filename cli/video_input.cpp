@@ -7,6 +7,7 @@
 #include "foreign_input.hpp"
 #include "formats.hpp"
 #include "messages.hpp"
+#include "prores_reader.hpp"
 #include "pwv1.hpp"
 
 namespace kiln::cli {
@@ -25,20 +26,23 @@ bool IsPacked(const kiln_picture& picture) {
 
 }  // namespace
 
-std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, const Context& context) {
+std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, Contexts& contexts) {
   const std::string& path = options.path;
   if (IsNumberedPattern(path) && !std::filesystem::exists(path)) {
-    return OpenForeignInput(std::make_unique<Demuxer>(path, options.max_pixels), options, context);
+    return OpenForeignInput(std::make_unique<Demuxer>(path, options.max_pixels), options,
+                            contexts.cpu());
   }
   auto file = File::Open(path);
-  if (IsPwv1(*file) || ExtensionOf(path) == "pwv1") {
-    const std::string name = file->name();
-    return OpenCodedInput(ReadPwv1(std::move(file)),
-                          {.name = name, .container = "pwv1", .codec = "pyrowave"}, options,
-                          context);
+  if (IsPwv1(*file) || ExtensionOf(path) == "pwv1")
+    return OpenCodedInput(ReadPwv1(std::move(file)), options, contexts.For(KILN_CODEC_PYROWAVE));
+  if (IsBareProres(*file))
+    return OpenCodedInput(ReadBareProres(std::move(file)), options,
+                          contexts.For(KILN_CODEC_PRORES));
+  auto demuxer = std::make_unique<Demuxer>(std::move(file), options.max_pixels);
+  if (demuxer->video().codecpar->codec_id == AV_CODEC_ID_PRORES) {
+    return OpenCodedInput(ReadProres(std::move(demuxer)), options, contexts.For(KILN_CODEC_PRORES));
   }
-  return OpenForeignInput(std::make_unique<Demuxer>(std::move(file), options.max_pixels), options,
-                          context);
+  return OpenForeignInput(std::move(demuxer), options, contexts.cpu());
 }
 
 void VideoInput::Request(kiln_pixel_format format, const kiln_color& color) {

@@ -8,7 +8,7 @@
 
 #include "clip.hpp"
 #include "coded_stream.hpp"
-#include "framekiln/framekiln.hpp"
+#include "contexts.hpp"
 
 namespace kiln::cli {
 
@@ -24,12 +24,14 @@ struct InputOptions {
 
 class VideoInput {
  public:
-  static std::unique_ptr<VideoInput> Open(const InputOptions& options, const Context& context);
+  static std::unique_ptr<VideoInput> Open(const InputOptions& options, Contexts& contexts);
   virtual ~VideoInput() = default;
 
+  [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const Clip& clip() const { return clip_; }
-  // Null unless the library decodes this input.
+  // Both are null unless the library decodes this input.
   [[nodiscard]] virtual const kiln_stream_info* stream() const { return nullptr; }
+  [[nodiscard]] virtual const CodedReader* reader() const { return nullptr; }
   [[nodiscard]] virtual CodedFrame coded_frame() const { return {}; }
 
   // Makes pictures come in this format, and in this colour as far as it is known, with their planes

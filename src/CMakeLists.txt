@@ -9,8 +9,10 @@ add_library(kiln_objects OBJECT
   api/context.cpp
   api/guard.cpp
   api/pictures.cpp
+  api/prores.cpp
   api/pyrowave.cpp
   base/cpu.cpp
+  base/rate_control.cpp
   base/simd.cpp
   base/thread_pool.cpp
   picture/color.cpp
@@ -22,6 +24,24 @@ add_library(kiln_objects OBJECT
   picture/row_filters.cpp
   picture/row_pack.cpp
   picture/row_unpack.cpp
+  prores/codec.cpp
+  prores/cpu/concealment.cpp
+  prores/cpu/dct.cpp
+  prores/cpu/dct_plan.cpp
+  prores/cpu/decoder.cpp
+  prores/cpu/encoder.cpp
+  prores/cpu/ladder.cpp
+  prores/cpu/level_reader.cpp
+  prores/cpu/level_writer.cpp
+  prores/cpu/row_decoder.cpp
+  prores/cpu/row_transformer.cpp
+  prores/cpu/sample_rows.cpp
+  prores/settings.cpp
+  prores/syntax/alpha.cpp
+  prores/syntax/frame_index.cpp
+  prores/syntax/headers.cpp
+  prores/syntax/tables.cpp
+  prores/syntax/verifier.cpp
   pyrowave/codec.cpp
   pyrowave/cpu/analysis.cpp
   pyrowave/cpu/band_reader.cpp
@@ -41,6 +61,7 @@ add_library(kiln_objects OBJECT
   pyrowave/syntax/frame_index.cpp
   pyrowave/syntax/headers.cpp
   pyrowave/syntax/layout.cpp
+  pyrowave/syntax/verifier.cpp
   vulkan/buffer.cpp
   vulkan/commands.cpp
   vulkan/device.cpp

@@ -66,7 +66,7 @@ typedef struct kiln_context kiln_context;
 
 typedef enum kiln_backend KILN_INT {
   KILN_BACKEND_CPU = 0,
-  /* Fails rather than falling back to the CPU. Accepts a software device. */
+  /* Fails rather than falling back to the CPU, as it does for ProRes. Accepts a software device. */
   KILN_BACKEND_VULKAN = 1,
   /* A hardware GPU where there is one that can do the job, else the CPU. */
   KILN_BACKEND_AUTO = 2
@@ -251,13 +251,24 @@ KILN_API void kiln_memory_release(kiln_context* context, void* data);
 
 /* ---- Streams ---- */
 
-typedef enum kiln_codec KILN_INT { KILN_CODEC_PYROWAVE = 1 } kiln_codec;
+typedef enum kiln_codec KILN_INT { KILN_CODEC_PYROWAVE = 1, KILN_CODEC_PRORES = 2 } kiln_codec;
 
 typedef enum kiln_chroma KILN_INT {
   KILN_CHROMA_420 = 0,
   KILN_CHROMA_422 = 1,
   KILN_CHROMA_444 = 2
 } kiln_chroma;
+
+/* ProRes's profiles. */
+typedef enum kiln_profile KILN_INT {
+  KILN_PROFILE_UNKNOWN = 0,
+  KILN_PROFILE_PROXY = 1,
+  KILN_PROFILE_LT = 2,
+  KILN_PROFILE_STANDARD = 3,
+  KILN_PROFILE_HQ = 4,
+  KILN_PROFILE_4444 = 5,
+  KILN_PROFILE_4444_XQ = 6
+} kiln_profile;
 
 /* What the frames of a stream share. Each codec's header says which members it uses. */
 typedef struct kiln_stream_info {
@@ -272,11 +283,30 @@ typedef struct kiln_stream_info {
   /* Frames a second, as a fraction. A numerator of 0 means unknown, or unrelated images. */
   uint32_t rate_numerator;
   uint32_t rate_denominator;
+
+  /* The rest is for ProRes. */
+  kiln_profile profile;
+  /* A pixel's width over its height. A numerator of 0 means unknown. */
+  uint32_t aspect_numerator;
+  uint32_t aspect_denominator;
+  kiln_field_order field_order;
+  /* 0 for no alpha, 8 or 16. */
+  uint32_t alpha_depth;
+  /* Nonzero makes a decoder ignore alpha, as a QuickTime depth of 24 asks. */
+  uint32_t is_opaque;
+  /* Set by kiln_probe: four bytes that name the encoder's maker. */
+  char encoder_id[4];
 } kiln_stream_info;
 
 /* Reads a frame's header. Safe on untrusted bytes, as every function that takes a frame is. */
 KILN_API kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size,
                                 kiln_stream_info* info);
+
+/* Parses a frame strictly, as the most demanding decoders do, and compares it with what its
+ * container says in `stream`. The first broken rule gives KILN_ERROR_CORRUPT. What is legal but
+ * unwise goes to `advise`, which may be NULL. */
+KILN_API kiln_status kiln_verify(kiln_context* context, const kiln_stream_info* stream,
+                                 const void* frame, size_t size, kiln_log advise, void* opaque);
 
 typedef struct kiln_stage_time {
   /* A static string. */
@@ -320,11 +350,20 @@ typedef enum kiln_effort KILN_INT {
 typedef struct kiln_encoder_options {
   uint32_t struct_size;
   kiln_effort effort;
+
+  /* The rest is for ProRes. */
+  /* In macroblocks: 1, 2, 4 or 8. Default: 8. */
+  uint32_t slice_width;
+  /* Nonzero weights all frequencies alike. Default: Apple's matrices for the profile. */
+  uint32_t flat_weights;
+  /* Each replaces one matrix with 64 weights from 2 to 63, row by row. */
+  const uint8_t* luma_weights;
+  const uint8_t* chroma_weights;
 } kiln_encoder_options;
 
 typedef struct kiln_frame_options {
   uint32_t struct_size;
-  /* The most bytes that this frame may take. Default: the buffer's capacity. */
+  /* The most bytes that this frame may take, alpha aside. Default: the encoder's default_budget. */
   size_t budget;
 } kiln_frame_options;
 
@@ -334,6 +373,10 @@ typedef struct kiln_encoder_info {
   size_t min_frame_size;
   /* No frame is larger, whatever its budget. */
   size_t max_frame_size;
+  /* A ProRes profile's nominal size. 0 for PyroWave, whose default is the buffer's capacity. */
+  size_t default_budget;
+  /* Alpha is lossless, and may add this much to the budget. */
+  size_t max_alpha_size;
 } kiln_encoder_info;
 
 /* options may be NULL. */
@@ -344,7 +387,8 @@ KILN_API void kiln_encoder_destroy(kiln_encoder* encoder);
 KILN_API kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_encoder_info* info);
 
 /* Encodes a picture of the stream's size and of any pixel format, and sets *size to the frame's
- * bytes. The buffer must hold the budget or max_frame_size, whichever is less. options may be NULL.
+ * bytes. The buffer must hold the budget and max_alpha_size, or else max_frame_size. options may be
+ * NULL.
  *
  * Colour that the stream leaves unknown follows the picture. Where the two differ in matrix, range,
  * siting or subsampling, the samples are converted. */

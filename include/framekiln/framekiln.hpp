@@ -82,6 +82,18 @@ class Context {
   std::shared_ptr<kiln_context> handle_;
 };
 
+// Throws for the first broken rule, and returns advice.
+inline std::vector<std::string> Verify(const Context& context, kiln_stream_info stream,
+                                       std::span<const uint8_t> frame) {
+  std::vector<std::string> advice;
+  const auto keep = [](void* to, const char* message) {
+    static_cast<std::vector<std::string>*>(to)->emplace_back(message);
+  };
+  stream = Sized(stream);
+  Check(kiln_verify(context.get(), &stream, frame.data(), frame.size(), keep, &advice));
+  return advice;
+}
+
 // A picture that owns its planes, back to back in memory from kiln_memory_allocate.
 class Picture : public kiln_picture {
  public:

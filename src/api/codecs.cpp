@@ -4,6 +4,7 @@
 #include "api/guard.hpp"
 #include "api/pictures.hpp"
 #include "picture/color.hpp"
+#include "prores/codec.hpp"
 #include "pyrowave/codec.hpp"
 
 namespace kiln {
@@ -11,6 +12,7 @@ namespace {
 
 const Codec& CodecOf(kiln_codec id) {
   if (id == KILN_CODEC_PYROWAVE) return pyrowave::kCodec;
+  if (id == KILN_CODEC_PRORES) return prores::kCodec;
   Fail(KILN_ERROR_INVALID_ARGUMENT, "unknown codec ", int{id});
 }
 
@@ -27,15 +29,17 @@ struct Stream {
   StageTimer timer;
 };
 
-size_t BudgetOf(const FrameEncoder& encoder, size_t requested, size_t capacity) {
-  const size_t budget = std::min(requested != 0 ? requested : capacity, encoder.max_frame_size());
-  if (budget < encoder.min_frame_size()) {
+size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacity) {
+  if (requested == 0) requested = sizes.default_budget;
+  const size_t budget =
+      std::min(requested != 0 ? requested : capacity, sizes.max_frame_size - sizes.max_alpha_size);
+  if (budget < sizes.min_frame_size) {
     Fail(requested != 0 ? KILN_ERROR_INVALID_ARGUMENT : KILN_ERROR_BUFFER_TOO_SMALL, "a budget of ",
-         budget, " bytes is below this stream's smallest frame, of ", encoder.min_frame_size());
+         budget, " bytes is below this stream's smallest frame, of ", sizes.min_frame_size);
   }
-  if (budget > capacity) {
+  if (budget + sizes.max_alpha_size > capacity) {
     Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the buffer has ", capacity,
-         " bytes, but the frame may take ", budget);
+         " bytes, but the frame may take ", budget + sizes.max_alpha_size);
   }
   return budget;
 }
@@ -60,6 +64,19 @@ using kiln::WriteStruct;
 kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size, kiln_stream_info* info) {
   return Guard(
       [&] { WriteStruct(CodecOf(codec).probe(BytesAt(frame, size, "frame")), info, "info"); });
+}
+
+kiln_status kiln_verify(kiln_context* context, const kiln_stream_info* stream, const void* frame,
+                        size_t size, kiln_log advise, void* opaque) {
+  return Guard([&] {
+    const kiln_stream_info container = kiln::ReadStruct(stream, "stream");
+    Require(context, "context").resources->CheckStream(container);
+    kiln::Findings findings;
+    CodecOf(container.codec).verify(container, BytesAt(frame, size, "frame"), findings);
+    for (const std::string& message : findings.advice()) {
+      if (advise != nullptr) advise(opaque, message.c_str());
+    }
+  });
 }
 
 kiln_status kiln_decoder_create(kiln_context* context, const kiln_stream_info* stream,
@@ -114,12 +131,7 @@ kiln_status kiln_encoder_create(kiln_context* context, const kiln_stream_info* s
 void kiln_encoder_destroy(kiln_encoder* encoder) { delete encoder; }
 
 kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_encoder_info* info) {
-  return Guard([&] {
-    const kiln::FrameEncoder& coder = *Require(encoder, "encoder").coder;
-    WriteStruct(
-        {.min_frame_size = coder.min_frame_size(), .max_frame_size = coder.max_frame_size()}, info,
-        "info");
-  });
+  return Guard([&] { WriteStruct(Require(encoder, "encoder").coder->Describe(), info, "info"); });
 }
 
 kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
@@ -131,9 +143,10 @@ kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
     const kiln::PictureView view =
         kiln::ViewOf(picture, encoder->info, KILN_ERROR_INVALID_ARGUMENT);
     kiln::CheckColor(view.color);
-    const size_t budget =
-        kiln::BudgetOf(*encoder->coder, kiln::ReadOptions(options, "options").budget, capacity);
-    *size = encoder->coder->Encode(view, BytesAt(buffer, budget, "buffer"), encoder->timer);
+    const size_t budget = kiln::BudgetOf(encoder->coder->Describe(),
+                                         kiln::ReadOptions(options, "options").budget, capacity);
+    *size = encoder->coder->Encode(view, budget, BytesAt(buffer, budget, "buffer").data(),
+                                   encoder->timer);
   });
 }
 

@@ -53,13 +53,15 @@ kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from
                                             KILN_ERROR_BUFFER_TOO_SMALL);
     kiln::CheckColor(source.color);
     kiln::CheckColor(target.color);
-    const kiln_color color = kiln::Merge(
-        target.color, kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color)));
+    const auto source_space =
+        kiln::SampleSpace::Of(source, kiln::Merge(target.color, kiln::UsualColor(source.color)));
+    const auto target_space = kiln::SampleSpace::Of(
+        target, source_space.is_rgb
+                    ? kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color))
+                    : source_space.color);
     kiln::PictureCopier(kiln::Require(context, "context").resources->cpu())
-        .Convert(source,
-                 {kiln::SampleSpace::Of(source, color), kiln::SampleSpace::Of(target, color)},
-                 target);
-    to->color = color;
+        .Convert(source, {source_space, target_space}, target);
+    to->color = target_space.color;
     to->field_order = source.field_order;
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -22,6 +23,21 @@ T LoadLittle(const uint8_t* from) {
 template <class T>
 void StoreLittle(uint8_t* to, T value) {
   std::memcpy(to, &value, sizeof(T));
+}
+
+template <std::unsigned_integral T>
+constexpr T ReverseBytes(T value) {
+  return static_cast<T>(__builtin_bswap64(value) >> (64 - 8 * sizeof(T)));
+}
+
+template <std::unsigned_integral T>
+T LoadBig(const uint8_t* from) {
+  return ReverseBytes(LoadLittle<T>(from));
+}
+
+template <std::unsigned_integral T>
+void StoreBig(uint8_t* to, T value) {
+  StoreLittle(to, ReverseBytes(value));
 }
 
 constexpr uint32_t BitField(uint32_t word, int first, int count) {

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <type_traits>
 
@@ -19,6 +20,10 @@ constexpr T DivCeil(T value, std::type_identity_t<T> divisor) {
 template <std::integral T>
 constexpr T RoundUp(T value, std::type_identity_t<T> multiple) {
   return DivCeil(value, multiple) * multiple;
+}
+
+inline bool IsOneOf(uint32_t value, std::initializer_list<uint32_t> values) {
+  return std::ranges::find(values, value) != values.end();
 }
 
 inline size_t CheckedProduct(uint64_t count, uint64_t size) {

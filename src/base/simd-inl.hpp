@@ -7,6 +7,7 @@
 #define KILN_BASE_SIMD_INL
 #endif
 
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -53,6 +54,38 @@ HWY_INLINE F32 Map(F32 value, float scale, float offset) {
 }
 
 // ---- Bits ----
+
+// For lanes that are at least 2^8.
+HWY_INLINE U32 LeadingZeros(U32 bits) {
+#if KILN_AVX512
+  // Every CPU with AVX-512 has this instruction, but Highway 1.0.3 does not enable the intrinsic.
+  U32 result;
+  asm("vplzcntd %1, %0" : "=v"(result.raw) : "v"(bits.raw));
+  return result;
+#else
+  // 24 bits convert exactly.
+  const F32 converted = ConvertTo(kF32, BitCast(kI32, ShiftRight<8>(bits)));
+  return Sub(Set(kU32, 127 + 23), ShiftRight<23>(BitCast(kU32, converted)));
+#endif
+}
+
+// Shifts `high` left by 0 to 31 bits, and fills it from the top of `low`.
+HWY_INLINE U32 ShiftLeftInto(U32 high, U32 low, U32 count) {
+#if KILN_VBMI2
+  return U32{_mm512_shldv_epi32(high.raw, low.raw, count.raw)};
+#elif KILN_AVX2
+  // Here a shift by 32 gives zero.
+  return Or(Shl(high, count), Shr(low, Sub(Set(kU32, 32), count)));
+#else
+  return Or(Shl(high, count), Shr(ShiftRight<1>(low), Sub(Set(kU32, 31), count)));
+#endif
+}
+
+HWY_INLINE U32 ReverseBytesOf32(U32 words) {
+  HWY_ALIGN static constexpr uint8_t kOrder[16] = {3,  2,  1, 0, 7,  6,  5,  4,
+                                                   11, 10, 9, 8, 15, 14, 13, 12};
+  return BitCast(kU32, TableLookupBytes(BitCast(kU8, words), LoadDup128(kU8, kOrder)));
+}
 
 // Spreads the low bits of `bits` over the set bits of `mask`.
 HWY_INLINE uint64_t DepositBits(uint64_t bits, uint64_t mask) {
@@ -250,6 +283,101 @@ HWY_INLINE void ScatterBlocks(V vector, T* to, int stride) {
     ScatterBlocks(LowerHalf(Half<D>(), vector), to, stride);
     ScatterBlocks(UpperHalf(Half<D>(), vector), to + kBlocks / 2 * stride, stride);
   }
+}
+
+// Transposes the 4x4 matrices that the same 128-bit block of four vectors make.
+HWY_INLINE std::array<U32, 4> TransposeBlocks(const std::array<U32, 4>& rows) {
+  U32 upper[2];
+  U32 lower[2];
+  ZipBlocks<uint32_t>(rows[0], rows[1], upper[0], upper[1]);
+  ZipBlocks<uint32_t>(rows[2], rows[3], lower[0], lower[1]);
+  std::array<U32, 4> columns;
+  ZipBlocks<uint64_t>(upper[0], lower[0], columns[0], columns[1]);
+  ZipBlocks<uint64_t>(upper[1], lower[1], columns[2], columns[3]);
+  return columns;
+}
+
+// 16 bytes from the address of every fourth lane.
+template <class D, class AddressOf>
+HWY_INLINE Vec<D> LoadEveryFourth(D d, int lane, AddressOf address_of) {
+  if constexpr (MaxLanes(D()) == 16) {
+    return LoadU(d, address_of(lane));
+  } else {
+    const Half<D> half;
+    return Combine(d, LoadEveryFourth(half, lane + MaxLanes(half) / 4, address_of),
+                   LoadEveryFourth(half, lane, address_of));
+  }
+}
+
+// Loads four words from each lane's own address: lane l of vector i is word i at address_of(l).
+template <class AddressOf>
+HWY_INLINE std::array<U32, 4> LoadLaneQuads(AddressOf address_of) {
+  const auto row = [&](int lane)
+                       HWY_ATTR { return BitCast(kU32, LoadEveryFourth(kU8, lane, address_of)); };
+  return TransposeBlocks({row(0), row(1), row(2), row(3)});
+}
+
+template <class V, class AddressOf>
+HWY_INLINE void StoreEveryFourth(V vector, int lane, AddressOf address_of) {
+  using D = DFromV<V>;
+  if constexpr (MaxLanes(D()) == 16) {
+    StoreU(vector, D(), address_of(lane));
+  } else {
+    StoreEveryFourth(UpperHalf(Half<D>(), vector), lane + MaxLanes(D()) / 8, address_of);
+    StoreEveryFourth(LowerHalf(Half<D>(), vector), lane, address_of);
+  }
+}
+
+// The opposite of LoadLaneQuads.
+template <class AddressOf>
+HWY_INLINE void StoreLaneQuads(const std::array<U32, 4>& words, AddressOf address_of) {
+  const std::array<U32, 4> rows = TransposeBlocks(words);
+  HWY_UNROLL(4)
+  for (int lane = 0; lane < 4; ++lane) StoreEveryFourth(BitCast(kU8, rows[lane]), lane, address_of);
+}
+
+// For each choice of eight 16-bit lanes, the bytes that bring the chosen ones to the front.
+alignas(16) inline constexpr auto kCompressOrders = [] {
+  std::array<std::array<uint8_t, 16>, 256> orders{};
+  for (size_t chosen = 0; chosen < orders.size(); ++chosen) {
+    for (size_t from = 0, to = 0; from < 16; ++from) {
+      if ((chosen >> from / 2 & 1) != 0) orders[chosen][to++] = static_cast<uint8_t>(from);
+    }
+  }
+  return orders;
+}();
+
+template <class V>
+HWY_INLINE int CompressBlocks(uint64_t chosen, V first, V second, int16_t* firsts,
+                              int16_t* seconds) {
+  using D = DFromV<V>;
+  if constexpr (MaxLanes(D()) == 8) {
+    const auto order =
+        BitCast(D(), Load(Full128<uint8_t>(), kCompressOrders[chosen & 0xFF].data()));
+    StoreU(TableLookupBytes(first, order), D(), firsts);
+    StoreU(TableLookupBytes(second, order), D(), seconds);
+    return static_cast<int>(hwy::PopCount(chosen & 0xFF));
+  } else {
+    const Half<D> half;
+    const int count =
+        CompressBlocks(chosen, LowerHalf(half, first), LowerHalf(half, second), firsts, seconds);
+    return count + CompressBlocks(chosen >> MaxLanes(half), UpperHalf(half, first),
+                                  UpperHalf(half, second), firsts + count, seconds + count);
+  }
+}
+
+// CompressStore for two vectors by one mask. Returns the count, and may write a vector past it.
+HWY_INLINE int CompressPairs(Mask<ScalableTag<int16_t>> chosen, I16 first, I16 second,
+                             int16_t* firsts, int16_t* seconds) {
+#if KILN_VBMI2
+  StoreU(I16{_mm512_mask_compress_epi16(first.raw, chosen.raw, first.raw)}, kI16, firsts);
+  StoreU(I16{_mm512_mask_compress_epi16(second.raw, chosen.raw, second.raw)}, kI16, seconds);
+  return static_cast<int>(CountTrue(kI16, chosen));
+#else
+  uint8_t bits[8] = {};
+  StoreMaskBits(kI16, chosen, bits);
+  return CompressBlocks(LoadLittle<uint64_t>(bits), first, second, firsts, seconds);
+#endif
 }
 
 // Combines the eight lanes of each 128-bit block, and leaves the result in all of them.

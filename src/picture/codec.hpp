@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/cpu.hpp"
+#include "base/findings.hpp"
 #include "base/stage_timer.hpp"
 #include "picture/picture_view.hpp"
 
@@ -31,14 +32,15 @@ class FrameDecoder {
 class FrameEncoder {
  public:
   virtual ~FrameEncoder() = default;
-  [[nodiscard]] virtual size_t min_frame_size() const = 0;
-  [[nodiscard]] virtual size_t max_frame_size() const = 0;
-  // The buffer is as large as the budget, which lies between those two sizes.
-  virtual size_t Encode(const PictureView& picture, MutableBytes buffer, StageTimer& timer) = 0;
+  [[nodiscard]] virtual kiln_encoder_info Describe() const = 0;
+  // The budget lies within the described sizes, and the buffer holds it and any alpha.
+  virtual size_t Encode(const PictureView& picture, size_t budget, uint8_t* buffer,
+                        StageTimer& timer) = 0;
 };
 
 struct Codec {
   kiln_stream_info (*probe)(Bytes frame);
+  void (*verify)(const kiln_stream_info& container, Bytes frame, Findings& findings);
   // These work on the CPU if `gpu` is null.
   std::unique_ptr<FrameDecoder> (*make_decoder)(const kiln_stream_info& stream, Cpu& cpu,
                                                 vulkan::Device* gpu);

@@ -118,9 +118,12 @@ void CheckColor(const kiln_color& color) {
 }
 
 SampleSpace SampleSpace::Of(const PictureView& picture, const kiln_color& assumed) {
+  kiln_color color = picture.color;
+  if (picture.format.chroma() == KILN_CHROMA_422)
+    color = Merge(color, {.siting = KILN_SITING_LEFT});
   return {.is_rgb = picture.format.is_rgb(),
           .chroma = picture.format.chroma(),
-          .color = Merge(picture.color, assumed),
+          .color = Merge(color, assumed),
           .depth = picture.format.depth()};
 }
 

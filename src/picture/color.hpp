@@ -9,6 +9,11 @@ namespace kiln {
 
 constexpr bool IsKnown(uint32_t h273_code) { return h273_code != 0 && h273_code != 2; }
 
+constexpr bool operator==(const kiln_color& a, const kiln_color& b) {
+  return a.primaries == b.primaries && a.transfer == b.transfer && a.matrix == b.matrix &&
+         a.range == b.range && a.siting == b.siting;
+}
+
 // Each member of `preferred` that is known, and otherwise that of `fallback`.
 kiln_color Merge(const kiln_color& preferred, const kiln_color& fallback);
 
@@ -29,7 +34,8 @@ struct Affine {
 
 // What the numbers in a set of rows mean.
 struct SampleSpace {
-  // The codes of a picture. What it does not say of its colour is taken from `assumed`.
+  // The codes of a picture. What it does not say of its colour is taken from `assumed`, except
+  // that 4:2:2 is sited left by custom.
   static SampleSpace Of(const PictureView& picture, const kiln_color& assumed);
 
   bool is_rgb = false;
@@ -44,6 +50,12 @@ struct SampleSpace {
 // How to take rows from one sample space to another.
 struct Conversion {
   Conversion(const SampleSpace& from, const SampleSpace& to);
+
+  // Whether each sample stays where it is and depends on no other, so that `levels` is all.
+  [[nodiscard]] bool KeepsSites() const {
+    return !mixes && from_chroma == to_chroma &&
+           (to_chroma == KILN_CHROMA_444 || from_siting == to_siting);
+  }
 
   kiln_chroma from_chroma;
   kiln_chroma to_chroma;

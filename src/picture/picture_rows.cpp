@@ -31,7 +31,8 @@ float* UnpackedRows::Row(int component, int y) {
   const int plane = format.PlaneOf(component);
   const int first = y % 2 * kMaxComponents;
   if (std::exchange(held_rows_[plane][y % 2], y) != y) {
-    unpack_({format, plane, picture_->width, levels_}, picture_->Row(plane, y),
+    unpack_({format, plane, picture_->width, levels_},
+            picture_->Row(plane, std::max(std::min(y, picture_->RowCount(plane) - 1), 0)),
             {rows_[first], rows_[first + 1], rows_[first + 2], rows_[first + 3]});
   }
   return rows_[first + component];
@@ -64,9 +65,10 @@ void PictureWriter::Write(RowSource& source, const Conversion& conversion, Regio
     RowSet rows = converter_.Convert(job, source, y);
     if (rows[kAlpha] == nullptr) rows[kAlpha] = opaque_[0];
     for (int plane = format.PlaneOf(region.components.begin); plane <= last_plane; ++plane) {
-      if (rows[plane] == nullptr) continue;
+      const int row = y >> ShiftY(format.chroma(), plane);
+      if (rows[plane] == nullptr || row == picture.RowCount(plane)) continue;
       pack_({format, plane, picture.width, conversion.levels, reserved_codes}, rows,
-            picture.Row(plane, y >> ShiftY(format.chroma(), plane)));
+            picture.Row(plane, row));
     }
   }
 }

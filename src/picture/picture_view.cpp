@@ -65,6 +65,7 @@ PictureView PictureView::PackedAt(uint8_t* memory, size_t row_alignment) const {
 PictureView PictureView::Field(int parity) const {
   PictureView field = *this;
   field.height = (height + 1 - parity) / 2;
+  field.lacks_chroma_row = parity == 1 && height % 4 == 2;
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     field.planes[plane] = {Row(plane, std::min(parity, RowCount(plane) - 1)),
                            2 * planes[plane].stride};

@@ -28,10 +28,12 @@ struct PictureView {
   static PictureView Of(const kiln_picture& picture, kiln_status too_small);
 
   [[nodiscard]] uint8_t* Row(int plane, int y) const {
-    return planes[plane].data + y * planes[plane].stride;
+    return planes[plane].data + (y - first_row) * planes[plane].stride;
   }
   [[nodiscard]] size_t RowBytes(int plane) const { return format.RowBytes(plane, width); }
-  [[nodiscard]] int RowCount(int plane) const { return format.RowCount(plane, height); }
+  [[nodiscard]] int RowCount(int plane) const {
+    return format.RowCount(plane, height) - (lacks_chroma_row ? ShiftY(format.chroma(), plane) : 0);
+  }
   // From the lowest address that the plane uses to the highest.
   [[nodiscard]] MutableBytes Extent(int plane) const;
 
@@ -48,6 +50,10 @@ struct PictureView {
   kiln_color color{};
   kiln_field_order field_order = KILN_PROGRESSIVE;
   std::array<Plane, kMaxComponents> planes{};
+  // The row at which the planes start, if they hold only part of a picture that is not 4:2:0.
+  int first_row = 0;
+  // Fields share a 4:2:0 frame's chroma rows, and of an odd number the bottom one gets fewer.
+  bool lacks_chroma_row = false;
 };
 
 }  // namespace kiln

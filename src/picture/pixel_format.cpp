@@ -46,8 +46,9 @@ PixelFormat::PixelFormat(kiln_pixel_format id) : depth_(static_cast<int>(id & 0x
                   " pictures do not come in ", depth_, " bits");
 }
 
-PixelFormat PixelFormat::Planar(kiln_chroma chroma, int depth) {
-  return PixelFormat(KILN_FORMAT(kLayouts[chroma].id, depth));
+PixelFormat PixelFormat::Planar(kiln_chroma chroma, int depth, bool alpha) {
+  return PixelFormat(
+      KILN_FORMAT((alpha ? KILN_LAYOUT_YUVA420 : KILN_LAYOUT_YUV420) + int{chroma}, depth));
 }
 
 int PixelFormat::plane_count() const {

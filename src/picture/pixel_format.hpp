@@ -44,7 +44,7 @@ class PixelFormat {
   };
 
   explicit PixelFormat(kiln_pixel_format id);
-  static PixelFormat Planar(kiln_chroma chroma, int depth);
+  static PixelFormat Planar(kiln_chroma chroma, int depth, bool alpha = false);
 
   [[nodiscard]] kiln_pixel_format id() const { return KILN_FORMAT(layout_->id, depth_); }
   [[nodiscard]] Packing packing() const { return layout_->packing; }

@@ -49,7 +49,7 @@ class Codes {
 
  private:
   [[nodiscard]] HWY_INLINE I32 Quantise(F32 value) const {
-    const F32 code = MulAdd(value, Set(kF32, levels_.scale), Set(kF32, levels_.offset));
+    const F32 code = Map(value, levels_.scale, levels_.offset);
     return RoundInRange(Min(Max(code, Set(kF32, lowest_)), Set(kF32, highest_)));
   }
 

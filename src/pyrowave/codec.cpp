@@ -7,6 +7,7 @@
 #include "pyrowave/gpu/decoder.hpp"
 #include "pyrowave/gpu/encoder.hpp"
 #include "pyrowave/syntax/block.hpp"
+#include "pyrowave/syntax/verifier.hpp"
 
 namespace kiln::pyrowave {
 namespace {
@@ -59,14 +60,14 @@ class Encoder final : public FrameEncoder {
                               : MakeCpuEncoder(layout_, effort, cpu);
   }
 
-  [[nodiscard]] size_t min_frame_size() const override {
-    return kHeaderBytes + size_t{4} * kEmptyBlockWords * layout_.coarsest_block_count();
-  }
-  [[nodiscard]] size_t max_frame_size() const override {
-    return kHeaderBytes + size_t{4} * kMaxBlockWords * layout_.block_count();
+  [[nodiscard]] kiln_encoder_info Describe() const override {
+    return {.min_frame_size =
+                kHeaderBytes + size_t{4} * kEmptyBlockWords * layout_.coarsest_block_count(),
+            .max_frame_size = kHeaderBytes + size_t{4} * kMaxBlockWords * layout_.block_count()};
   }
 
-  size_t Encode(const PictureView& picture, MutableBytes buffer, StageTimer& timer) override {
+  size_t Encode(const PictureView& picture, size_t budget, uint8_t* buffer,
+                StageTimer& timer) override {
     const int depth = SourceDepth(stream_, picture);
     if (ladder_.depth() != depth) ladder_ = Ladder(layout_, depth);
     const kiln_color color = EncodedColor(stream_, picture);
@@ -77,10 +78,10 @@ class Encoder final : public FrameEncoder {
                           .transform = TransformSpace(stream_.chroma, color, depth),
                           .ladder = ladder_,
                           .sequence = sequence_,
-                          .blocks = buffer.subspan(kHeaderBytes)},
+                          .blocks = {buffer + kHeaderBytes, budget - kHeaderBytes}},
                          timer);
     FrameHeader{stream_.width, stream_.height, stream_.chroma, color, sequence_, blocks.count}
-        .Write(buffer.data());
+        .Write(buffer);
     sequence_ = (sequence_ + 1) % kSequenceCount;
     return kHeaderBytes + blocks.bytes;
   }
@@ -114,7 +115,7 @@ std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
 
 }  // namespace
 
-constinit const Codec kCodec{Probe, MakeDecoder, MakeEncoder};
+constinit const Codec kCodec{Probe, Verify, MakeDecoder, MakeEncoder};
 
 OutputPlan::OutputPlan(const SampleSpace& transform_space, const PictureView& view)
     : transform(transform_space),

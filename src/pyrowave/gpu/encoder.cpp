@@ -15,14 +15,6 @@ using vulkan::Placement;
 constexpr size_t kWordBytes = 4;
 constexpr size_t kSubblocksPerGroup = size_t{128} * kBlocksPerGroup;
 
-// Whether analysis.comp can load the picture as it is.
-bool NeedsOnlyLevels(const Conversion& conversion, PixelFormat format) {
-  const bool same_sites =
-      conversion.to_chroma == KILN_CHROMA_444 || conversion.from_siting == conversion.to_siting;
-  return !format.is_rgb() && !conversion.mixes && conversion.from_chroma == conversion.to_chroma &&
-         same_sites;
-}
-
 // Planes of Y'CbCr in the picture's buffer, and what takes them to the transform's samples.
 struct Input {
   PixelFormat format;
@@ -103,7 +95,7 @@ class GpuEncoder final : public EncoderBackend {
   Input OpenPicture(const EncodeJob& job) {
     const PixelFormat format = job.picture.format;
     const Conversion direct(job.source, job.transform);
-    if (NeedsOnlyLevels(direct, format)) {
+    if (direct.KeepsSites()) {
       picture_.Open(job.picture, format, std::nullopt, 0);
       return {format, picture_.planes(), direct};
     }

@@ -1,8 +1,5 @@
 #include "pyrowave/syntax/headers.hpp"
 
-#include <algorithm>
-#include <initializer_list>
-
 #include "base/error.hpp"
 #include "framekiln/pyrowave.h"
 #include "picture/color.hpp"
@@ -22,10 +19,6 @@ constexpr uint32_t kSitingLeft = 1U << 31;
 
 constexpr uint32_t kFileMagic = 'P' | 'W' << 8 | 'V' << 16 | '1' << 24;
 constexpr uint8_t kFileVersion = 1;
-
-bool IsOneOf(uint32_t value, std::initializer_list<uint32_t> values) {
-  return std::ranges::find(values, value) != values.end();
-}
 
 bool IsFileDepth(uint32_t depth) { return IsOneOf(depth, {0, 8, 10, 16}); }
 

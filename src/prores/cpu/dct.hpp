@@ -1,0 +1,45 @@
+// The 8x8 transform of all blocks of one component of a slice. Coefficients are in the stream's
+// order, by scan position and then by block, which suits one block in each lane of a vector.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/simd.hpp"
+#include "prores/cpu/sample_rows.hpp"
+#include "prores/syntax/headers.hpp"
+
+namespace kiln::prores {
+
+// Kernels may read this many coefficients past a list.
+inline constexpr int kListPadding = 32;
+
+// How one component of a frame is transformed.
+struct DctPlan {
+  // Levels go in, and codes of `depth` bits come out, reserved_codes clear of both ends.
+  static DctPlan Inverse(const FrameHeader& header, int component, int depth, int reserved_codes);
+  // Codes of `depth` bits go in. Coefficients come out divided by their weight, so that one step
+  // quantises them all: it is ForwardStep times the slice's scale.
+  static DctPlan Forward(const FrameHeader& header, int component, int depth);
+  static int ForwardStep(const Matrix& weights);
+
+  // By frequency, as are the factors: where a coefficient is in the scan, and what scales it.
+  Matrix positions;
+  std::array<float, 64> factors;
+  // Each block's corner, in samples from the slice's.
+  std::array<uint8_t, kMaxBlocks> block_x;
+  std::array<uint8_t, kMaxBlocks> block_y;
+  float middle_code;
+  float lowest_code;
+  float highest_code;
+};
+
+struct Dct {
+  static const Dct& For(const Simd& simd);
+
+  void (*inverse)(const DctPlan& plan, const int16_t* levels, int blocks, int scale,
+                  SliceSamples to);
+  void (*forward)(const DctPlan& plan, SliceSamples from, int blocks, int16_t* coefficients);
+};
+
+}  // namespace kiln::prores

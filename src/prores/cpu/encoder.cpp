@@ -1,0 +1,187 @@
+#include "prores/cpu/encoder.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/rate_control.hpp"
+#include "prores/cpu/level_writer.hpp"
+#include "prores/cpu/row_transformer.hpp"
+#include "prores/settings.hpp"
+#include "prores/syntax/alpha.hpp"
+
+namespace kiln::prores {
+namespace {
+
+constexpr int kMacroblocksPerTask = 64;
+constexpr int kSampleMacroblocks = 400;
+// Three strings at 32 bits a coefficient, which is more than they can take.
+constexpr size_t kMaxColorBytes = size_t{4} * kColorComponents * kMaxCoefficients;
+
+// Rows and slices are numbered through both pictures of a frame.
+class CpuEncoder final : public FrameEncoder {
+ public:
+  CpuEncoder(const Settings& settings, Cpu& cpu)
+      : settings_(settings),
+        sizes_(settings.Sizes()),
+        cpu_(cpu),
+        writer_(LevelWriter::For(cpu.simd())),
+        grid_(settings.GridOf(1)),
+        coefficients_per_macroblock_(64 *
+                                     (4 + 2 * BlocksPerMacroblock(settings.header().chroma, 1))),
+        slices_(CheckedProduct(grid_.slices_per_row(), settings.max_macroblock_rows())),
+        coefficients_(CheckedProduct(grid_.columns() * coefficients_per_macroblock_,
+                                     settings.max_macroblock_rows()) +
+                      kListPadding),
+        alpha_row_bytes_(sizes_.max_alpha_size / settings.max_macroblock_rows() + kStringPadding),
+        alpha_(std::make_unique_for_overwrite<uint8_t[]>(alpha_row_bytes_ *
+                                                         settings.max_macroblock_rows())),
+        rate_control_(cpu, static_cast<int>(slices_.size()),
+                      kMacroblocksPerTask / settings.slice_width(),
+                      kSampleMacroblocks / settings.slice_width()) {
+    for (int i = 0; i < std::min(cpu.threads(), grid_.rows()); ++i)
+      workers_.emplace_back(cpu.simd(), settings.header());
+  }
+
+  [[nodiscard]] kiln_encoder_info Describe() const override { return sizes_; }
+
+  size_t Encode(const PictureView& picture, size_t budget, uint8_t* buffer,
+                StageTimer& timer) override {
+    const int old_count = header_.width != 0 ? header_.picture_count() : 0;
+    header_ = settings_.HeaderFor(picture);
+    const int count = header_.picture_count();
+    if (count != old_count) ladder_.Build(header_);
+    grid_ = settings_.GridOf(count);
+    const auto awake = cpu_.StayAwake();
+    Transform(picture);
+    timer.EndStage("transform");
+
+    const int slice_count = count * grid_.slice_count();
+    rate_control_.Fit(
+        {.units = slice_count,
+         .budget = budget - settings_.HeaderBytes(count),
+         .last_rung = ladder_.last_rung(),
+         .likely_rung = ladder_.likely_rung(),
+         .measure = [&](int slice, int rung) { return Measure(slices_[slice], ladder_[rung]); }});
+    timer.EndStage("rate control");
+
+    WriteHeaders(buffer);
+    rate_control_.ForEachUnit(slice_count, [&](int slice) {
+      WriteSlice(slices_[slice], ladder_[rate_control_.RungOf(slice)],
+                 buffer + slices_[slice].offset);
+    });
+    timer.EndStage("pack");
+    return header_.frame_size;
+  }
+
+ private:
+  struct StoredSlice {
+    std::array<int16_t*, kColorComponents> coefficients;
+    int macroblocks;
+    Bytes alpha;
+    size_t offset;  // In the frame.
+  };
+
+  [[nodiscard]] int BlocksOf(const StoredSlice& slice, int component) const {
+    return slice.macroblocks * BlocksPerMacroblock(header_.chroma, component);
+  }
+
+  void Transform(const PictureView& picture) {
+    const InputPlan plan(header_, picture, settings_.AssumedColor(header_));
+    const int count = header_.picture_count();
+    // Fields take turns, since they share the picture's pages.
+    cpu_.ParallelFor(
+        count * grid_.rows(), static_cast<int>(workers_.size()), [&](int task, int worker) {
+          workers_[worker].Load(
+              plan, count == 1 ? picture : picture.Field(header_.ParityOf(task % 2)), task / count);
+          TransformRow(plan, workers_[worker], task % count * grid_.rows() + task / count);
+        });
+  }
+
+  void TransformRow(const InputPlan& plan, RowTransformer& transformer, int row) {
+    int16_t* next =
+        &coefficients_[static_cast<size_t>(row) * grid_.columns() * coefficients_per_macroblock_];
+    uint8_t* next_alpha = &alpha_[row * alpha_row_bytes_];
+    for (int column = 0; column < grid_.slices_per_row(); ++column) {
+      const Range columns = grid_.ColumnsOf(column);
+      StoredSlice& slice = slices_[row * grid_.slices_per_row() + column];
+      slice.macroblocks = columns.size();
+      for (int c = 0; c < kColorComponents; ++c) {
+        slice.coefficients[c] = next;
+        transformer.Transform(plan, c, columns, next);
+        next += 64 * BlocksOf(slice, c);
+      }
+      if (header_.alpha_depth == 0) continue;
+      slice.alpha = {next_alpha, transformer.CodeAlpha(columns, header_.alpha_depth, next_alpha)};
+      next_alpha += slice.alpha.size();
+    }
+  }
+
+  [[nodiscard]] size_t Measure(const StoredSlice& slice, const Rung& rung) const {
+    size_t size = 0;
+    for (int c = 0; c < kColorComponents; ++c)
+      size += writer_.measure(slice.coefficients[c], BlocksOf(slice, c), rung.For(c));
+    return size;
+  }
+
+  // Also gives each slice its place.
+  void WriteHeaders(uint8_t* frame) {
+    size_t offset = FrameHeader::kWrittenBytes;
+    for (int picture = 0; picture < header_.picture_count(); ++picture) {
+      const size_t start = offset;
+      uint8_t* table = frame + start + PictureHeader::kBytes;
+      offset += PictureHeader::kBytes + size_t{2} * grid_.slice_count();
+      for (int i = 0; i < grid_.slice_count(); ++i) {
+        const int number = picture * grid_.slice_count() + i;
+        const size_t size = Slice::HeaderBytes(header_.alpha_depth != 0) +
+                            rate_control_.SizeOf(number) + slices_[number].alpha.size();
+        StoreBig(table + 2 * i, static_cast<uint16_t>(size));
+        slices_[number].offset = offset;
+        offset += size;
+      }
+      PictureHeader{.picture_size = offset - start, .slice_width = settings_.slice_width()}.Write(
+          grid_.slice_count(), frame + start);
+    }
+    header_.frame_size = offset;
+    header_.Write(frame);
+  }
+
+  void WriteSlice(const StoredSlice& stored, const Rung& rung, uint8_t* to) const {
+    // Another thread may be writing the next slice, so the writer's overrun goes here.
+    std::array<uint8_t, kMaxColorBytes + kStringPadding> color;
+    Slice slice{.quant_index = rung.quant_index};
+    uint8_t* end = color.data();
+    for (int c = 0; c < kColorComponents; ++c) {
+      slice.strings[c] = {
+          end, writer_.write(stored.coefficients[c], BlocksOf(stored, c), rung.For(c), end)};
+      end += slice.strings[c].size();
+    }
+    const bool has_alpha = header_.alpha_depth != 0;
+    slice.WriteHeader(has_alpha, to);
+    std::ranges::copy(stored.alpha,
+                      std::copy(color.data(), end, to + Slice::HeaderBytes(has_alpha)));
+  }
+
+  Settings settings_;
+  kiln_encoder_info sizes_;
+  Cpu& cpu_;
+  const LevelWriter& writer_;
+  FrameHeader header_;  // Of the frame in hand, as is grid_.
+  SliceGrid grid_;
+  Ladder ladder_;
+  int coefficients_per_macroblock_;
+  std::vector<StoredSlice> slices_;
+  AlignedVector<int16_t> coefficients_;
+  size_t alpha_row_bytes_;
+  std::unique_ptr<uint8_t[]> alpha_;  // Left untouched, since most mattes need little of it.
+  RateControl rate_control_;
+  std::vector<RowTransformer> workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameEncoder> MakeCpuEncoder(const kiln_stream_info& stream,
+                                             const kiln_encoder_options& options, Cpu& cpu) {
+  return std::make_unique<CpuEncoder>(Settings(stream, options), cpu);
+}
+
+}  // namespace kiln::prores

@@ -1,0 +1,67 @@
+#include "prores/cpu/ladder.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "prores/cpu/dct.hpp"
+
+namespace kiln::prores {
+namespace {
+
+// Each rung lowers the price of a bit as a step finer by the eighth root of 2 would. Scales are
+// whole numbers, so among the finest several rungs share one, and differ in how they round.
+constexpr double kRungRatio = 0.9170040432046712;
+constexpr double kCoarsestScale = 512;
+constexpr double kFinestScale = 0.45;
+double Env(const char* n, double d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}
+
+int NearestQuantIndex(double scale) {
+  const double index = scale <= 128 ? scale + Env("QO", 0.4) : 128.5 + (scale - 128) / 4;
+  return std::clamp(static_cast<int>(index), 1, kMaxQuantIndex);
+}
+
+Quantiser MakeQuantiser(const FrameHeader& header, int component, int scale, double ideal_scale,
+                        int kept_positions) {
+  const Matrix& weights = header.WeightsOf(component);
+  const int step = DctPlan::ForwardStep(weights) * scale;
+  // Rounding down saves bits, and is worth it further from the middle the more a bit is worth.
+  const double price = ideal_scale * ideal_scale / (scale * scale);
+  const double threshold = std::min(0.5 + Env("TH", 0.16) * price, 0.9);
+  const double rounding = 0.5 - std::min(Env("RO", 0.07) * price, 0.4);
+  Quantiser quantiser{.step = step,
+                      .threshold = static_cast<uint16_t>(std::min(threshold * step + 1, 32769.0)),
+                      .rounding = static_cast<uint16_t>(rounding * step),
+                      .kept_positions = kept_positions};
+  const Matrix positions = ScanPositions(header.picture_count() == 2);
+  for (int i = 0; i < 64; ++i) {
+    quantiser.max_levels[positions[i]] =
+        static_cast<int16_t>((kCoefficientLimit - 1) / (weights[i] * scale));
+  }
+  quantiser.safe_level = std::ranges::min(quantiser.max_levels);
+  return quantiser;
+}
+
+Rung MakeRung(const FrameHeader& header, double ideal_scale, int kept_positions) {
+  const int index = NearestQuantIndex(ideal_scale);
+  return {index,
+          {MakeQuantiser(header, 0, ScaleOf(index), ideal_scale, kept_positions),
+           MakeQuantiser(header, 1, ScaleOf(index), ideal_scale, kept_positions)}};
+}
+
+}  // namespace
+
+void Ladder::Build(const FrameHeader& header) {
+  rungs_.clear();
+  for (const int kept : {0, 1, 2, 3, 4, 8, 16, 32})
+    rungs_.push_back(MakeRung(header, kCoarsestScale, kept));
+  double scale = kCoarsestScale;
+  while (scale > kFinestScale) {
+    rungs_.push_back(MakeRung(header, scale, 64));
+    scale *= kRungRatio;
+  }
+}
+
+}  // namespace kiln::prores

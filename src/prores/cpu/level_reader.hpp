@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/aligned_vector.hpp"
+#include "base/bytes.hpp"
+#include "base/simd.hpp"
+#include "prores/cpu/dct.hpp"
+
+namespace kiln::prores {
+
+// One colour component of a slice.
+struct CodedString {
+  Bytes bytes;  // Followed by kStringPadding more.
+  int blocks;
+  int slice;
+  int component;
+  int scale;
+  SliceSamples samples;
+};
+
+// Decodes many strings at once, one in each lane of a vector. That is fastest when they are of
+// similar lengths.
+class LevelReader {
+ public:
+  static constexpr int kMaxLanes = 16;
+  static constexpr int kListStride = kMaxCoefficients + kListPadding;
+
+  explicit LevelReader(const Simd& simd);
+
+  [[nodiscard]] size_t lanes() const { return kernel_.lanes; }
+  // Takes up to lanes() strings. Returns a bit for each that is not valid.
+  uint32_t Read(std::span<const CodedString> strings);
+  [[nodiscard]] const int16_t* Levels(size_t lane) const { return &lists_[lane * kListStride]; }
+
+  struct Kernel {
+    size_t lanes;
+    // Carries on from each lane's position, and leaves it at the first bit that it cannot decode.
+    void (*read_ac)(std::span<const CodedString> strings, int32_t* positions, int16_t* lists);
+  };
+
+ private:
+  Kernel kernel_;
+  AlignedVector<int16_t> lists_;
+};
+
+}  // namespace kiln::prores

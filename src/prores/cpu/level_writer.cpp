@@ -1,0 +1,221 @@
+#include "prores/cpu/level_writer.hpp"
+
+#include <algorithm>
+
+#include "prores/cpu/dct.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "prores/cpu/level_writer.cpp"
+#include <hwy/foreach_target.h>
+
+#include "prores/cpu/codebooks-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::prores::HWY_NAMESPACE {
+namespace {
+
+// The AC coefficients that are not zero, in order. A codebook depends only on the symbol before, so
+// from here all symbols are coded independently.
+struct Symbols {
+  static constexpr int kLead = kLanes16;  // Room before the first for the starting contexts.
+
+  [[nodiscard]] int16_t* places() { return place_storage + kLead; }
+  [[nodiscard]] int16_t* levels() { return level_storage + kLead; }
+
+  HWY_ALIGN int16_t place_storage[kLead + kMaxCoefficients + 2 * kLanes16];
+  HWY_ALIGN int16_t level_storage[kLead + kMaxCoefficients + 2 * kLanes16];
+  int count = 0;
+};
+
+class Rounder {
+ public:
+  // Shifting afterwards keeps 15 bits in the reciprocal, whatever the step.
+  HWY_INLINE Rounder(uint32_t step, uint32_t rounding)
+      : shift_(static_cast<int>(std::bit_width(step - 1)) - 1),
+        reciprocal_(static_cast<uint16_t>(DivCeil(uint32_t{1} << (16 + shift_), step))),
+        rounding_(static_cast<uint16_t>(rounding)) {}
+
+  [[nodiscard]] HWY_INLINE I16 Magnitudes(I16 coefficients) const {
+    const U16 raised = SaturatedAdd(BitCast(kU16, Abs(coefficients)), Set(kU16, rounding_));
+    return BitCast(kI16, ShiftRightSame(MulHigh(raised, Set(kU16, reciprocal_)), shift_));
+  }
+
+ private:
+  int shift_;
+  uint16_t reciprocal_;
+  uint16_t rounding_;
+};
+
+HWY_INLINE I16 WithSignOf(I16 magnitude, I16 value) {
+  const I16 sign = BroadcastSignBit(value);
+  return Sub(Xor(magnitude, sign), sign);
+}
+
+HWY_INLINE void FindSymbols(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
+                            Symbols& symbols) {
+  const I16 below = Set(kI16, static_cast<int16_t>(std::min(quantiser.threshold - 1, INT16_MAX)));
+  const int end = blocks * quantiser.kept_positions;
+  int count = 0;
+  I16 places = Iota(kI16, static_cast<int16_t>(blocks));
+  const auto keep = [&](int first, auto wanted) HWY_ATTR {
+    const I16 values = LoadU(kI16, coefficients + first);
+    count += CompressPairs(wanted(Gt(Abs(Max(values, Set(kI16, -INT16_MAX))), below)), places,
+                           values, symbols.places() + count, symbols.levels() + count);
+    places = Add(places, Set(kI16, kLanes16));
+  };
+  int first = blocks;
+  for (; first + kLanes16 <= end; first += kLanes16)
+    keep(first, [](auto mask) HWY_ATTR { return mask; });
+  if (first < end)
+    keep(first, [&](auto mask) HWY_ATTR { return And(mask, FirstN(kI16, end - first)); });
+  symbols.count = count;
+}
+
+// Rounding up can take a huge coefficient out of the transform's range.
+HWY_NOINLINE void LimitLevels(int blocks, const Quantiser& quantiser, Symbols& symbols) {
+  int kept = 0;
+  for (int i = 0; i < symbols.count; ++i) {
+    const int16_t limit = quantiser.max_levels[symbols.places()[i] / blocks];
+    symbols.places()[kept] = symbols.places()[i];
+    symbols.levels()[kept] = std::clamp<int16_t>(symbols.levels()[i], -limit, limit);
+    kept += limit != 0 ? 1 : 0;
+  }
+  symbols.count = kept;
+}
+
+HWY_INLINE void Quantise(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
+                         Symbols& symbols) {
+  FindSymbols(coefficients, blocks, quantiser, symbols);
+  // What follows the last symbol is coded too, and thrown away.
+  StoreU(Iota(kI16, 0), kI16, symbols.places() + symbols.count);
+  StoreU(Zero(kI16), kI16, symbols.levels() + symbols.count);
+
+  const Rounder rounder(quantiser.step, quantiser.rounding);
+  I16 largest = Zero(kI16);
+  for (int i = 0; i < symbols.count; i += kLanes16) {
+    const I16 values = Load(kI16, symbols.levels() + i);
+    const I16 magnitudes = Max(rounder.Magnitudes(values), Set(kI16, 1));
+    largest = Max(largest, magnitudes);
+    Store(WithSignOf(magnitudes, values), kI16, symbols.levels() + i);
+  }
+  if (!AllFalse(kI16, Gt(largest, Set(kI16, quantiser.safe_level))))
+    LimitLevels(blocks, quantiser, symbols);
+
+  symbols.places()[-1] = static_cast<int16_t>(blocks - 1);
+  symbols.places()[-2] = static_cast<int16_t>(blocks - 2 - kFirstRunContext);
+  symbols.levels()[-1] = kFirstLevelContext + 1;
+}
+
+struct SymbolCodes {
+  RunCodes::Codewords run;
+  LevelCodes::Codewords level;  // With its sign.
+};
+
+// Lanes past the last symbol have no bits.
+HWY_INLINE SymbolCodes CodesAt(Symbols& symbols, int first) {
+  const auto load = [&](const int16_t* from, int back) HWY_ATTR {
+    return PromoteTo(kI32, LoadU(Rebind<int16_t, decltype(kI32)>(), from + first - back));
+  };
+  const I32 one = Set(kI32, 1);
+  const auto inside = FirstN(kU32, std::min(symbols.count - first, kLanes32));
+  const auto run = [&](int back) HWY_ATTR {
+    return BitCast(kU32,
+                   Sub(Sub(load(symbols.places(), back), one), load(symbols.places(), back + 1)));
+  };
+  const auto magnitude = [&](int back) HWY_ATTR {
+    return BitCast(kU32, Sub(Abs(load(symbols.levels(), back)), one));
+  };
+  const auto runs = RunCodes(run(1)).Encode(run(0));
+  const auto levels = LevelCodes(magnitude(1)).Encode(magnitude(0));
+  const U32 signed_level = Or(Add(levels.number, levels.number),
+                              ShiftRight<31>(BitCast(kU32, load(symbols.levels(), 0))));
+  return {{IfThenElseZero(inside, runs.number), IfThenElseZero(inside, runs.length)},
+          {IfThenElseZero(inside, signed_level),
+           IfThenElseZero(inside, Add(levels.length, Set(kU32, 1)))}};
+}
+
+// Calls put(codeword) for each DC value.
+template <class Put>
+HWY_INLINE void CodeDcValues(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
+                             Put put) {
+  const Rounder rounder(quantiser.step, quantiser.step / 2);
+  const I16 limit = Set(kI16, quantiser.kept_positions > 0 ? quantiser.max_levels[0] : int16_t{0});
+  HWY_ALIGN int16_t levels[kMaxBlocks];
+  for (int i = 0; i < blocks; i += kLanes16) {
+    const I16 values = LoadU(kI16, coefficients + i);
+    Store(WithSignOf(Min(rounder.Magnitudes(values), limit), values), kI16, levels + i);
+  }
+  DcCoder coder;
+  for (int i = 0; i < blocks; ++i) put(coder.Encode(levels[i]));
+}
+
+size_t Measure(const int16_t* coefficients, int blocks, const Quantiser& quantiser) {
+  Symbols symbols;
+  Quantise(coefficients, blocks, quantiser, symbols);
+  size_t bits = 0;
+  CodeDcValues(coefficients, blocks, quantiser,
+               [&](Codeword codeword) { bits += codeword.length; });
+  U32 lengths = Zero(kU32);
+  for (int first = 0; first < symbols.count; first += kLanes32) {
+    const SymbolCodes codes = CodesAt(symbols, first);
+    lengths = Add(lengths, Add(codes.run.length, codes.level.length));
+  }
+  return DivCeil(bits + GetLane(SumOfLanes(kU32, lengths)), 8);
+}
+
+// Joins neighbouring symbols into one write where all pairs are short enough, as most are.
+HWY_INLINE void WriteCodes(const SymbolCodes& codes, BitWriter& writer) {
+  const U32 lengths = Add(codes.run.length, codes.level.length);
+  if (HWY_LIKELY(AllTrue(kI32, Lt(BitCast(kI32, lengths), Set(kI32, 29))))) {
+    const U64 bits =
+        BitCast(kU64, Or(Shl(codes.run.number, codes.level.length), codes.level.number));
+    const U64 low = Set(kU64, 0xFFFFFFFF);
+    const U64 second_length = ShiftRight<32>(BitCast(kU64, lengths));
+    HWY_ALIGN uint64_t pairs[2][kLanes32 / 2];
+    Store(Or(Shl(And(bits, low), second_length), ShiftRight<32>(bits)), kU64, pairs[0]);
+    Store(Add(And(BitCast(kU64, lengths), low), second_length), kU64, pairs[1]);
+    HWY_UNROLL(8)
+    for (int i = 0; i < kLanes32 / 2; ++i) writer.Write(pairs[0][i], pairs[1][i]);
+    return;
+  }
+  HWY_ALIGN uint32_t parts[4][kLanes32];
+  Store(codes.run.number, kU32, parts[0]);
+  Store(codes.level.number, kU32, parts[1]);
+  Store(codes.level.length, kU32, parts[2]);
+  Store(lengths, kU32, parts[3]);
+  for (int i = 0; i < kLanes32; ++i)
+    writer.Write(uint64_t{parts[0][i]} << parts[2][i] | parts[1][i], parts[3][i]);
+}
+
+uint8_t* Write(const int16_t* coefficients, int blocks, const Quantiser& quantiser, uint8_t* to) {
+  Symbols symbols;
+  Quantise(coefficients, blocks, quantiser, symbols);
+  BitWriter writer(to);
+  CodeDcValues(coefficients, blocks, quantiser,
+               [&](Codeword codeword) { writer.Write(codeword.bits, codeword.length); });
+  for (int first = 0; first < symbols.count; first += kLanes32)
+    WriteCodes(CodesAt(symbols, first), writer);
+  return writer.end();
+}
+
+}  // namespace
+
+const LevelWriter& WriterKernels() {
+  static constexpr LevelWriter kKernels{Measure, Write};
+  return kKernels;
+}
+
+}  // namespace kiln::prores::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kiln::prores {
+
+HWY_EXPORT(WriterKernels);
+
+const LevelWriter& LevelWriter::For(const Simd& simd) {
+  return KILN_DISPATCH(simd, WriterKernels)();
+}
+
+}  // namespace kiln::prores
+#endif

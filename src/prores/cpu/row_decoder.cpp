@@ -1,0 +1,76 @@
+#include "prores/cpu/row_decoder.hpp"
+
+#include <algorithm>
+
+#include "prores/syntax/alpha.hpp"
+
+namespace kiln::prores {
+namespace {
+
+bool DecodeAlpha(const DecodeJob& job, Bytes string, int width, int lines, SliceSamples to) {
+  std::array<uint16_t, kMaxCoefficients> values;
+  if (!ReadAlpha(string, job.frame.header().alpha_depth, job.alpha_depth,
+                 std::span(values).first(width * lines))) {
+    return false;
+  }
+  for (int y = 0; y < lines; ++y) std::copy_n(&values[y * width], width, to.Row(y));
+  return true;
+}
+
+}  // namespace
+
+void RowDecoder::Reserve(const DecodeJob& job, int macroblock_rows, int slices) {
+  const FrameHeader& header = job.frame.header();
+  samples_.Reserve(header.width, header.chroma, job.alpha_depth != 0, macroblock_rows);
+  strings_.reserve(CheckedProduct(slices, kColorComponents));
+}
+
+void RowDecoder::Decode(const DecodeJob& job, const FrameIndex::Picture& picture, Range rows) {
+  samples_.MoveTo(rows.begin);
+  strings_.clear();
+  for (int row = rows.begin; row < rows.end; ++row) {
+    for (int column = 0; column < picture.grid.slices_per_row(); ++column)
+      AddSlice(job, picture, row, column);
+  }
+  std::ranges::sort(strings_, std::greater(),
+                    [](const CodedString& string) { return string.bytes.size(); });
+
+  for (size_t first = 0; first < strings_.size(); first += reader_.lanes()) {
+    const auto group =
+        std::span(strings_).subspan(first, std::min(reader_.lanes(), strings_.size() - first));
+    const uint32_t invalid = reader_.Read(group);
+    for (size_t lane = 0; lane < group.size(); ++lane) {
+      const CodedString& string = group[lane];
+      if ((invalid >> lane & 1) != 0) job.faults[string.slice] = "its coefficients are not valid";
+      dct_.inverse(job.plans[string.component], reader_.Levels(lane), string.blocks, string.scale,
+                   string.samples);
+    }
+  }
+}
+
+void RowDecoder::AddSlice(const DecodeJob& job, const FrameIndex::Picture& picture, int row,
+                          int column) {
+  const int number = picture.first_slice + row * picture.grid.slices_per_row() + column;
+  Slice slice;
+  job.faults[number] = job.frame.ReadSlice(number, slice);
+  if (job.faults[number] != nullptr) return;
+
+  const Range columns = picture.grid.ColumnsOf(column);
+  for (int c = 0; c < kColorComponents; ++c) {
+    strings_.push_back(
+        {.bytes = slice.strings[c],
+         .blocks = columns.size() * BlocksPerMacroblock(job.frame.header().chroma, c),
+         .slice = number,
+         .component = c,
+         .scale = ScaleOf(slice.quant_index),
+         .samples = samples_.At(c, columns.begin, row)});
+  }
+  const int lines = std::min(kMacroblockSide, picture.height - kMacroblockSide * row);
+  if (job.alpha_depth != 0 &&
+      !DecodeAlpha(job, slice.strings[kAlpha], kMacroblockSide * columns.size(), lines,
+                   samples_.At(kAlpha, columns.begin, row))) {
+    job.faults[number] = "its alpha ends too soon";
+  }
+}
+
+}  // namespace kiln::prores

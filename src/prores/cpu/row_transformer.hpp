@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+
+#include "picture/picture_rows.hpp"
+#include "prores/cpu/dct.hpp"
+
+namespace kiln::prores {
+
+// How samples get from a picture to the transform.
+struct InputPlan {
+  InputPlan(const FrameHeader& header, const PictureView& picture, const kiln_color& assumed);
+
+  Conversion conversion;
+  bool is_direct;  // Whether the picture's colour samples are the transform's.
+  std::array<DctPlan, kColorComponents> dct;
+};
+
+// Loads one macroblock row of a picture, and transforms its slices. Each thread has its own.
+class RowTransformer {
+ public:
+  RowTransformer(const Simd& simd, const FrameHeader& header);
+
+  // Edges repeat into the padding.
+  void Load(const InputPlan& plan, const PictureView& picture, int row);
+
+  void Transform(const InputPlan& plan, int component, Range columns, int16_t* coefficients);
+  // Returns the end. May overwrite kStringPadding bytes after it.
+  uint8_t* CodeAlpha(Range columns, int depth, uint8_t* to);
+
+ private:
+  void Pad(int component, int width);
+
+  const Dct& dct_;
+  kiln_chroma chroma_;
+  SampleRows samples_;
+  UnpackedRows unpacked_;
+  PictureWriter writer_;
+  int row_ = 0;
+  int lines_ = 0;
+};
+
+}  // namespace kiln::prores

@@ -1,0 +1,118 @@
+#include "prores/settings.hpp"
+
+#include <algorithm>
+
+#include "picture/color.hpp"
+#include "prores/syntax/alpha.hpp"
+
+namespace kiln::prores {
+namespace {
+
+kiln_profile ProfileFor(const kiln_stream_info& stream) {
+  if (stream.profile != KILN_PROFILE_UNKNOWN) return stream.profile;
+  return stream.chroma == KILN_CHROMA_444 || stream.alpha_depth != 0 ? KILN_PROFILE_4444
+                                                                     : KILN_PROFILE_HQ;
+}
+
+Matrix WeightsFrom(const uint8_t* callers, const Matrix& otherwise) {
+  if (callers == nullptr) return otherwise;
+  const auto weights = LoadLittle<Matrix>(callers);
+  const auto [least, most] = std::ranges::minmax(weights);
+  RequireArgument(least >= kMinWeight && most <= kMaxWeight, "ProRes weights are 2 to 63, not ",
+                  least < kMinWeight ? least : most);
+  return weights;
+}
+
+void CheckFieldOrder(kiln_field_order order, int height) {
+  RequireArgument(order >= KILN_PROGRESSIVE && order <= KILN_BOTTOM_FIELD_FIRST,
+                  "unknown field order ", int{order});
+  if (order != KILN_PROGRESSIVE && height % 2 != 0) {
+    Fail(KILN_ERROR_UNSUPPORTED, "interlaced ProRes needs an even height, not ", height,
+         ", because decoders disagree on odd ones; crop or pad the picture, or code it as "
+         "progressive");
+  }
+}
+
+}  // namespace
+
+Settings::Settings(const kiln_stream_info& stream, const kiln_encoder_options& options)
+    : stream_(stream),
+      profile_(Profile::Of(ProfileFor(stream))),
+      slice_width_(options.slice_width != 0 ? static_cast<int>(options.slice_width)
+                                            : kMaxSliceWidth) {
+  RequireArgument(IsOneOf(options.slice_width, {0, 1, 2, 4, 8}),
+                  "ProRes slices are 1, 2, 4 or 8 macroblocks wide, not ", options.slice_width);
+  RequireArgument(IsOneOf(stream.alpha_depth, {0, 8, 16}), "ProRes alpha has 8 or 16 bits, not ",
+                  stream.alpha_depth);
+  RequireArgument(stream.alpha_depth == 0 || profile_.chroma == KILN_CHROMA_444, profile_.name,
+                  " holds no alpha; 4444 does");
+  const bool is_flat = options.flat_weights != 0;
+  header_ = {
+      .width = static_cast<int>(stream.width),
+      .height = static_cast<int>(stream.height),
+      .chroma = profile_.chroma,
+      .aspect_code = AspectCodeOf(stream),
+      .rate_code = RateCodeOf(stream),
+      .alpha_depth = static_cast<int>(stream.alpha_depth),
+      .weights = {
+          WeightsFrom(options.luma_weights, is_flat ? kFlatWeights : profile_.luma_weights),
+          WeightsFrom(options.chroma_weights, is_flat ? kFlatWeights : profile_.chroma_weights)}};
+  CheckFieldOrder(stream.field_order, header_.height);
+}
+
+FrameHeader Settings::HeaderFor(const PictureView& picture) const {
+  FrameHeader header = header_;
+  header.field_order =
+      stream_.field_order != KILN_PROGRESSIVE ? stream_.field_order : picture.field_order;
+  CheckFieldOrder(header.field_order, header.height);
+  kiln_color color = Merge(stream_.color, YcbcrColorOf(picture));
+  if (picture.format.is_rgb()) color = Merge(color, UsualColor(color));
+  header.color = SignallableColor(color);
+  return header;
+}
+
+kiln_color Settings::AssumedColor(const FrameHeader& header) const {
+  return Merge(stream_.color, header.color);
+}
+
+SliceGrid Settings::GridOf(int picture_count) const {
+  return {header_.width, DivCeil(header_.height, picture_count), slice_width_};
+}
+
+size_t Settings::HeaderBytes(int picture_count) const {
+  const size_t each_slice = 2 + Slice::HeaderBytes(header_.alpha_depth != 0);
+  return FrameHeader::kWrittenBytes +
+         picture_count * (PictureHeader::kBytes + each_slice * GridOf(picture_count).slice_count());
+}
+
+int Settings::max_macroblock_rows() const { return 2 * GridOf(2).rows(); }
+
+kiln_encoder_info Settings::Sizes() const {
+  // A grey string takes 6 bits for its first DC value, 4 for its second and 1 for each other.
+  const SliceGrid grid = GridOf(1);
+  size_t grey_row = 0;
+  for (int slice = 0; slice < grid.slices_per_row(); ++slice) {
+    for (int c = 0; c < kColorComponents; ++c) {
+      grey_row +=
+          DivCeil(8 + grid.ColumnsOf(slice).size() * BlocksPerMacroblock(header_.chroma, c), 8);
+    }
+  }
+  const uint64_t macroblocks = CheckedProduct(grid.columns(), max_macroblock_rows());
+  const size_t least = HeaderBytes(2) + grey_row * max_macroblock_rows();
+  // No block's coefficients come near 32 bits each.
+  const int blocks = 4 + 2 * BlocksPerMacroblock(header_.chroma, 1);
+  const size_t alpha = header_.alpha_depth != 0
+                           ? CheckedProduct(macroblocks, MaxAlphaBytes(256, header_.alpha_depth))
+                           : 0;
+  if (alpha > INT32_MAX / 2)
+    Fail(KILN_ERROR_OVER_LIMIT, "the alpha of such a picture may not fit a ProRes frame");
+  const auto most = static_cast<size_t>(
+      std::min<uint64_t>(least + macroblocks * blocks * 256, INT32_MAX - alpha));
+  return {.min_frame_size = least,
+          .max_frame_size = most + alpha,
+          .default_budget =
+              std::clamp(profile_.NominalFrameSize(header_.width, header_.height), least, most),
+          .max_alpha_size = alpha};
+}
+
+}  // namespace kiln::prores
