@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,10 +16,13 @@ class Contender {
  public:
   virtual ~Contender() = default;
 
-  // The buffer is as large as the budget.
+  // For PyroWave, the buffer is as large as the budget.
   virtual size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) = 0;
   virtual void Decode(std::span<const uint8_t> frame, kiln_picture& picture) = 0;
 
+  [[nodiscard]] virtual bool can_encode() const { return true; }
+  // A program repeats its work within one call. This is the last call's time for one frame.
+  [[nodiscard]] virtual std::optional<double> OwnMicroseconds() const { return std::nullopt; }
   // The stages of the last call, if it tells them.
   [[nodiscard]] virtual kiln_timings Timings() const { return {}; }
   // Its own account of the calls since the last report.
@@ -27,5 +31,12 @@ class Contender {
 
 // Themaister's PyroWave, from its shared library.
 std::unique_ptr<Contender> LoadUpstream(const std::string& library, const kiln_stream_info& stream);
+
+// FFmpeg's prores_ks and ProRes decoder, from its program.
+std::unique_ptr<Contender> RunFfmpeg(const std::string& program, const kiln_stream_info& stream,
+                                     uint32_t threads, int frames);
+
+// A shell command that is given a ProRes frame's file and prints its microseconds for one decode.
+std::unique_ptr<Contender> RunDecoder(const std::string& command);
 
 }  // namespace kiln::bench

@@ -21,7 +21,8 @@ int Run(int argc, char** argv) {
   std::string instruction_set;
 
   CLI::App app("Times Framekiln, and a rival beside it, between pictures and frames in memory.");
-  app.add_option("files", files, ".pwv1 files; the first picture of each is the source")
+  app.add_option("files", files,
+                 ".pwv1 or bare ProRes files; the first picture of each is the source")
       ->required();
   app.add_option("--device", settings.context.backend, "cpu or vulkan")
       ->transform(
@@ -31,15 +32,31 @@ int Run(int argc, char** argv) {
   app.add_option("--effort", settings.encoder.effort, "default or best")
       ->transform(
           Names<kiln_effort>({{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}}));
-  app.add_option("--pixel-format", settings.format, "nv12, p010 or rgba. Default: the stream's own")
-      ->transform(Names<kiln_pixel_format>(
-          {{"nv12", KILN_FORMAT_NV12}, {"p010", KILN_FORMAT_P010}, {"rgba", KILN_FORMAT_RGBA}}));
-  app.add_option("--bytes-per-frame", settings.budget, "Default: 400000 at 1080p, 1200000 at 4K");
+  app.add_option("--pixel-format", settings.format,
+                 "nv12, p010, v210 or rgba. Default: the stream's own")
+      ->transform(Names<kiln_pixel_format>({{"nv12", KILN_FORMAT_NV12},
+                                            {"p010", KILN_FORMAT_P010},
+                                            {"v210", KILN_FORMAT_V210},
+                                            {"rgba", KILN_FORMAT_RGBA}}));
+  app.add_option("--bytes-per-frame", settings.budget,
+                 "Default: the profile's size, or 400000 at 1080p and 1200000 at 4K");
   app.add_option("--frames", settings.frames, "How many to time")->check(CLI::PositiveNumber);
   app.add_option("--pace", settings.pace, "Frames a second. Default: back to back");
   app.add_flag("--registered", settings.registers_memory, "Register the pictures' memory");
   app.add_flag("--time-gpu", settings.context.time_gpu, "Show the GPU's stages");
   app.add_option("--upstream", settings.upstream, "Upstream PyroWave's shared library");
+  app.add_option("--profile", settings.profile, "proxy, lt, standard, hq, 4444 or 4444xq")
+      ->transform(Names<kiln_profile>({{"proxy", KILN_PROFILE_PROXY},
+                                       {"lt", KILN_PROFILE_LT},
+                                       {"standard", KILN_PROFILE_STANDARD},
+                                       {"hq", KILN_PROFILE_HQ},
+                                       {"4444", KILN_PROFILE_4444},
+                                       {"4444xq", KILN_PROFILE_4444_XQ}}));
+  app.add_flag("--decode-source", settings.decodes_source, "Time decoding the file's own frame");
+  app.add_option("--ffmpeg", settings.ffmpeg, "FFmpeg's program, as the rival for ProRes");
+  app.add_option(
+      "--other-decoder", settings.other_decoder,
+      "A command that takes a ProRes frame's file and prints its microseconds to decode it");
   CLI11_PARSE(app, argc, argv);
 
   if (!instruction_set.empty()) settings.context.instruction_set = instruction_set.c_str();

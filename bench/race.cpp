@@ -1,8 +1,7 @@
 #include "race.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <iterator>
 #include <thread>
 
 #include <fmt/format.h>
@@ -10,6 +9,7 @@
 #include "../cli/timing.hpp"
 #include "contender.hpp"
 #include "framekiln/pyrowave.h"
+#include "source.hpp"
 
 namespace kiln::bench {
 namespace {
@@ -42,26 +42,41 @@ class HeapPicture : public kiln_picture {
   HeapPicture(const HeapPicture&) = delete;
   HeapPicture& operator=(const HeapPicture&) = delete;
 
+  // Both take samples of one or two bytes as they lie.
   [[nodiscard]] int LargestDifference(const HeapPicture& other) const {
     int largest = 0;
-    for (size_t i = 0; i < bytes_.size(); ++i)
-      largest = std::max(largest, std::abs(bytes_[i] - other.bytes_[i]));
+    for (size_t i = 0; i < SampleCount(); ++i)
+      largest = std::max(largest, std::abs(Sample(i) - other.Sample(i)));
     return largest;
+  }
+  [[nodiscard]] double Psnr(const HeapPicture& other) const {
+    double squares = 0;
+    for (size_t i = 0; i < SampleCount(); ++i) squares += std::pow(Sample(i) - other.Sample(i), 2);
+    return 10 * std::log10(std::pow((1 << (format & 0xFF)) - 1, 2) *
+                           static_cast<double>(SampleCount()) / squares);
   }
 
  private:
+  [[nodiscard]] bool is_wide() const { return (format & 0xFF) > 8; }
+  [[nodiscard]] size_t SampleCount() const { return bytes_.size() / (is_wide() ? 2 : 1); }
+  [[nodiscard]] int Sample(size_t i) const {
+    return is_wide() ? bytes_[2 * i] | bytes_[2 * i + 1] << 8 : bytes_[i];
+  }
+
   const Context* registrar_;
   std::vector<uint8_t> bytes_;
 };
 
 class Framekiln final : public Contender {
  public:
-  Framekiln(const Context& context, const kiln_stream_info& stream, kiln_encoder_options options)
-      : encoder_(context, stream, options), decoder_(context, stream) {}
+  Framekiln(const Context& context, const kiln_stream_info& stream, const Settings& settings)
+      : encoder_(context, stream, settings.encoder),
+        decoder_(context, stream),
+        budget_(settings.budget) {}
 
   size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) override {
     encoded_last_ = true;
-    return encoder_.Encode(picture, buffer).size();
+    return encoder_.Encode(picture, buffer, {.budget = budget_}).size();
   }
   void Decode(std::span<const uint8_t> frame, kiln_picture& picture) override {
     encoded_last_ = false;
@@ -74,6 +89,7 @@ class Framekiln final : public Contender {
  private:
   Encoder encoder_;
   Decoder decoder_;
+  size_t budget_;
   bool encoded_last_ = false;
 };
 
@@ -83,62 +99,101 @@ struct Entry {
   std::vector<uint8_t> frame;
 };
 
-struct Source {
-  kiln_stream_info stream = Sized<kiln_stream_info>();
-  std::vector<uint8_t> frame;
-};
-
-Source ReadFirstFrame(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error("cannot open it");
-  const auto read = [&](size_t size) {
-    std::vector<uint8_t> bytes(size);
-    file.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
-    if (!file) throw std::runtime_error("it is cut off");
-    return bytes;
-  };
-  Source source;
-  Check(kiln_pwv1_read_header(read(KILN_PWV1_HEADER_SIZE).data(), KILN_PWV1_HEADER_SIZE,
-                              &source.stream));
-  const std::vector<uint8_t> size = read(4);
-  source.frame = read(size[0] | size[1] << 8 | size[2] << 16 | size_t{size[3]} << 24);
-  return source;
-}
-
 size_t UsualBudget(const kiln_stream_info& stream) {
   const double share_of_1080p = stream.width * (stream.height / (1920.0 * 1080));
   return std::llround(400'000 * std::pow(3, std::log2(share_of_1080p) / 2));
 }
 
 template <class Call>
-void Time(const char* job, std::vector<Entry>& entries, const Settings& settings, Call call) {
-  for (Entry& entry : entries) {
-    for (int i = 0; i < kWarmUpFrames; ++i) call(entry);
-    entry.contender->Report();
-  }
-  std::vector<Profile> profiles(entries.size());
-  for (size_t turn = 0; turn < kTurns * entries.size(); ++turn) {
-    Entry& entry = entries[turn % entries.size()];
-    for (int i = 0; i * kTurns < settings.frames; ++i) {
-      const Stopwatch stopwatch;
-      call(entry);
-      const double elapsed = stopwatch.microseconds();
-      profiles[turn % entries.size()].Add(elapsed, entry.contender->Timings());
-      if (settings.pace == 0) continue;
+void TakeTurn(Entry& entry, const Settings& settings, Call call, Profile& profile) {
+  for (int i = 0; i * kTurns < settings.frames; ++i) {
+    const Stopwatch stopwatch;
+    call(entry);
+    const double elapsed = stopwatch.microseconds();
+    const std::optional<double> own = entry.contender->OwnMicroseconds();
+    profile.Add(own.value_or(elapsed), entry.contender->Timings());
+    if (own) return;
+    if (settings.pace != 0) {
       std::this_thread::sleep_for(
           std::chrono::duration<double>(1 / settings.pace - stopwatch.seconds()));
     }
   }
+}
+
+template <class Call>
+void Time(const char* job, std::span<Entry> entries, const Settings& settings, Call call) {
+  for (Entry& entry : entries) {
+    for (int i = 0; i < kWarmUpFrames && !entry.contender->OwnMicroseconds(); ++i) call(entry);
+    entry.contender->Report();
+  }
+  std::vector<Profile> profiles(entries.size());
+  for (size_t turn = 0; turn < kTurns * entries.size(); ++turn) {
+    TakeTurn(entries[turn % entries.size()], settings, call, profiles[turn % entries.size()]);
+  }
   for (size_t i = 0; i < entries.size(); ++i) {
     const Series& whole = profiles[i].whole;
-    fmt::print("  {} {:10} median {:8.1f} us, 99th percentile {:8.1f} us", job, entries[i].name,
+    fmt::print("  {} {:10} median {:9.1f} us, 99th percentile {:9.1f} us", job, entries[i].name,
                whole.Median(), whole.Percentile(99));
     if (i > 0) fmt::print(", {:.2f} times ours", whole.Median() / profiles[0].whole.Median());
-    fmt::print("\n   ");
+    std::string stages;
     for (const Series& stage : profiles[i].stages)
-      fmt::print(" {} {:.1f};", stage.name, stage.Median());
-    for (const std::string& line : entries[i].contender->Report()) {
-      fmt::print(" {};", line.substr(0, line.find('\n')));
+      stages += fmt::format(" {} {:.1f};", stage.name, stage.Median());
+    for (const std::string& line : entries[i].contender->Report())
+      stages += fmt::format(" {};", line.substr(0, line.find('\n')));
+    fmt::print("{}{}\n", stages.empty() ? "" : "\n   ", stages);
+  }
+}
+
+// Those that can encode come first.
+std::vector<Entry> Enter(const Context& context, const kiln_stream_info& stream,
+                         const Settings& settings) {
+  std::vector<Entry> entries;
+  entries.push_back({"Framekiln", std::make_unique<Framekiln>(context, stream, settings)});
+  const bool is_prores = stream.codec == KILN_CODEC_PRORES;
+  if (!is_prores && !settings.upstream.empty())
+    entries.push_back({"upstream", LoadUpstream(settings.upstream, stream)});
+  if (is_prores && !settings.ffmpeg.empty()) {
+    entries.push_back({"FFmpeg", RunFfmpeg(settings.ffmpeg, stream, context.Describe().threads,
+                                           settings.frames / kTurns + 1)});
+  }
+  if (is_prores && !settings.other_decoder.empty())
+    entries.push_back({"other", RunDecoder(settings.other_decoder)});
+  return entries;
+}
+
+kiln_stream_info StreamFor(const Source& source, const Settings& settings) {
+  kiln_stream_info stream = source.stream;
+  if (stream.codec != KILN_CODEC_PRORES) return stream;
+  stream.profile = stream.chroma == KILN_CHROMA_444 ? KILN_PROFILE_4444 : KILN_PROFILE_HQ;
+  if (settings.profile != KILN_PROFILE_UNKNOWN) stream.profile = settings.profile;
+  const bool is_444 = stream.profile >= KILN_PROFILE_4444;
+  stream.chroma = is_444 ? KILN_CHROMA_444 : KILN_CHROMA_422;
+  stream.bit_depth = is_444 ? 12 : 10;
+  if (!is_444) stream.alpha_depth = 0;
+  return stream;
+}
+
+// Shows that what was timed is right: each frame's quality, and that all decoders agree on it.
+void CheckFrames(const kiln_stream_info& stream, const HeapPicture& original,
+                 std::span<Entry> entries) {
+  const Context context;
+  HeapPicture reference(stream, original.format, nullptr);
+  HeapPicture decoded(stream, original.format, nullptr);
+  for (const Entry& entry : entries) {
+    Decoder(context, stream).Decode(entry.frame, reference);
+    fmt::print("  {}'s frame: {} bytes, ", entry.name, entry.frame.size());
+    if (stream.codec == KILN_CODEC_PYROWAVE) {
+      double errors[3];
+      Check(kiln_pyrowave_weighted_error(context.get(), &stream, &original, entry.frame.data(),
+                                         entry.frame.size(), errors));
+      fmt::print("weighted error {:.4e}", errors[0] + errors[1] + errors[2]);
+    } else {
+      fmt::print("PSNR {:.2f} dB", reference.Psnr(original));
+    }
+    fmt::print("; largest difference from our CPU decoder:");
+    for (const Entry& reader : entries) {
+      reader.contender->Decode(entry.frame, decoded);
+      fmt::print(" {} {}", reader.name, decoded.LargestDifference(reference));
     }
     fmt::print("\n");
   }
@@ -146,52 +201,43 @@ void Time(const char* job, std::vector<Entry>& entries, const Settings& settings
 
 }  // namespace
 
-void Race(const std::string& path, const Settings& settings) {
-  const Source source = ReadFirstFrame(path);
-  const kiln_stream_info& stream = source.stream;
+void Race(const std::string& path, Settings settings) {
+  const Source source(path);
+  const kiln_stream_info stream = StreamFor(source, settings);
+  if (stream.codec == KILN_CODEC_PRORES) settings.context.backend = KILN_BACKEND_CPU;
   const Context context(settings.context);
-  const kiln_pixel_format format =
-      settings.format != 0
-          ? settings.format
-          : KILN_FORMAT(KILN_LAYOUT_YUV420 + int{stream.chroma}, std::max(stream.bit_depth, 8U));
+  if (settings.format == 0) {
+    const int layout =
+        (stream.alpha_depth != 0 ? KILN_LAYOUT_YUVA420 : KILN_LAYOUT_YUV420) + int{stream.chroma};
+    settings.format = KILN_FORMAT(layout, std::max(stream.bit_depth, 8U));
+  }
   const Context* registrar = settings.registers_memory ? &context : nullptr;
-  HeapPicture original(stream, format, registrar);
-  HeapPicture decoded(stream, format, registrar);
+  HeapPicture original(stream, settings.format, registrar);
+  HeapPicture decoded(stream, settings.format, registrar);
   Decoder(Context(), stream).Decode(source.frame, original);
 
-  std::vector<Entry> entries;
-  entries.push_back({"Framekiln", std::make_unique<Framekiln>(context, stream, settings.encoder)});
-  if (!settings.upstream.empty())
-    entries.push_back({"upstream", LoadUpstream(settings.upstream, stream)});
-  std::vector<uint8_t> buffer(settings.budget != 0 ? settings.budget : UsualBudget(stream));
-  fmt::print("{}: {}x{} in {} bytes, on {}{}\n", path, stream.width, stream.height, buffer.size(),
+  const kiln_encoder_info sizes = Encoder(Context(), stream).Describe();
+  if (settings.budget == 0)
+    settings.budget = sizes.default_budget != 0 ? sizes.default_budget : UsualBudget(stream);
+  std::vector<Entry> entries = Enter(context, stream, settings);
+  fmt::print("{}: {}x{} in {} bytes, on {}{}\n", path, stream.width, stream.height, settings.budget,
              cli::DeviceOf(context), entries.size() == 1 ? "; the rival is absent" : "");
 
-  Time("encode", entries, settings,
+  const auto encoders = std::span(entries).first(std::ranges::count_if(
+      entries, [](const Entry& entry) { return entry.contender->can_encode(); }));
+  std::vector<uint8_t> buffer(stream.codec == KILN_CODEC_PRORES ? sizes.max_frame_size
+                                                                : settings.budget);
+  Time("encode", encoders, settings,
        [&](Entry& entry) { entry.contender->Encode(original, buffer); });
-  for (Entry& entry : entries) {
+  for (Entry& entry : encoders) {
     entry.frame = buffer;
     entry.frame.resize(entry.contender->Encode(original, entry.frame));
   }
-  // All decode the same frame: the rival's, if there is one.
-  Time("decode", entries, settings,
-       [&](Entry& entry) { entry.contender->Decode(entries.back().frame, decoded); });
-
-  HeapPicture reference(stream, format, nullptr);
-  for (const Entry& entry : entries) {
-    double errors[3];
-    Check(kiln_pyrowave_weighted_error(context.get(), &stream, &original, entry.frame.data(),
-                                       entry.frame.size(), errors));
-    fmt::print(
-        "  {}'s frame: {} bytes, weighted error {:.4e}; largest difference from our CPU decoder:",
-        entry.name, entry.frame.size(), errors[0] + errors[1] + errors[2]);
-    Decoder(Context(), stream).Decode(entry.frame, reference);
-    for (const Entry& reader : entries) {
-      reader.contender->Decode(entry.frame, decoded);
-      fmt::print(" {} {}", reader.name, decoded.LargestDifference(reference));
-    }
-    fmt::print("\n");
-  }
+  // All decode the same frame: a rival's, if there is one.
+  const std::vector<uint8_t>& frame =
+      settings.decodes_source ? source.frame : encoders.back().frame;
+  Time("decode", entries, settings, [&](Entry& entry) { entry.contender->Decode(frame, decoded); });
+  CheckFrames(stream, original, encoders);
 }
 
 }  // namespace kiln::bench

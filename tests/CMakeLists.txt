@@ -4,6 +4,9 @@ set(KILN_VECTORS_DIR ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "Streams
 
 add_library(kiln_test_support STATIC
   model/color.cpp
+  model/dct.cpp
+  model/prores_bits.cpp
+  model/prores_frame.cpp
   model/pyrowave_frame.cpp
   model/wavelet.cpp
   support/files.cpp
@@ -34,11 +37,17 @@ kiln_add_tests(kiln_library_tests
   api/arguments_test.cpp
   api/context_test.cpp
   picture/conversion_test.cpp
+  prores/accuracy_test.cpp
+  prores/damage_test.cpp
+  prores/decoder_test.cpp
+  prores/encoder_test.cpp
+  prores/verifier_test.cpp
   pyrowave/color_test.cpp
   pyrowave/damage_test.cpp
   pyrowave/decoder_test.cpp
   pyrowave/encoder_test.cpp
   pyrowave/kernels_test.cpp
+  pyrowave/verifier_test.cpp
 )
 target_link_libraries(kiln_library_tests PRIVATE kiln_objects)
 # Lavapipe again, with subgroups of 4 instead of 8.
@@ -57,7 +66,13 @@ add_test(NAME CHeaders COMMAND kiln_c_header_test)
 
 if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   find_package(nlohmann_json REQUIRED)
-  kiln_add_tests(kiln_tool_tests tool/files_test.cpp tool/pyrowave_test.cpp tool/shell.cpp)
+  kiln_add_tests(kiln_tool_tests
+    tool/files_test.cpp
+    tool/prores_decode_test.cpp
+    tool/prores_encode_test.cpp
+    tool/pyrowave_test.cpp
+    tool/shell.cpp
+  )
   target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
   add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench)
 endif()

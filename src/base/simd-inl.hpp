@@ -205,14 +205,17 @@ HWY_INLINE void StoreRuns(U8 lanes, uint64_t lengths, uint8_t* to) {
 // ---- Moving lanes ----
 
 // Moves the lanes of `current` up by one, and fills the first with the last of `previous`.
-HWY_INLINE F32 ShiftInLane(F32 current, F32 previous) {
+template <class V>
+HWY_INLINE V ShiftInLane(V current, V previous) {
+  const DFromV<V> d;
+  static_assert(sizeof(TFromV<V>) == 4);
 #if KILN_AVX512
   return BitCast(
-      kF32, I32{_mm512_alignr_epi32(BitCast(kI32, current).raw, BitCast(kI32, previous).raw, 15)});
+      d, I32{_mm512_alignr_epi32(BitCast(kI32, current).raw, BitCast(kI32, previous).raw, 15)});
 #elif KILN_AVX2
-  return CombineShiftRightBytes<12>(kF32, current, ConcatLowerUpper(kF32, current, previous));
+  return CombineShiftRightBytes<12>(d, current, ConcatLowerUpper(d, current, previous));
 #else
-  return CombineShiftRightBytes<12>(kF32, current, previous);
+  return CombineShiftRightBytes<12>(d, current, previous);
 #endif
 }
 

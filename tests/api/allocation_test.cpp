@@ -32,5 +32,24 @@ TEST_P(Allocation, NoneOnceWarmWhateverTheBudget) {
   }
 }
 
+TEST(ProresAllocation, NoneOnceWarmWhateverTheBudget) {
+  const Context context({.threads = 3});
+  const kiln_stream_info stream{
+      .codec = KILN_CODEC_PRORES, .width = 640, .height = 272, .alpha_depth = 8};
+  const Image source = MakeImage(KILN_FORMAT_RGBA, 640, 272);
+  Image decoded(KILN_FORMAT_RGBA, 640, 272);
+  Encoder encoder(context, stream);
+  Decoder decoder(context, stream);
+  Buffer buffer(encoder.Describe().max_frame_size);
+  decoder.Decode(encoder.Encode(source, buffer), decoded);
+
+  const AllocationCounter allocations(context);
+  for (size_t frame = 0; frame < 20; ++frame) {
+    decoder.Decode(encoder.Encode(source, buffer, {.budget = 5000 + frame * 79'190 % 400'000}),
+                   decoded);
+  }
+  EXPECT_EQ(allocations.count(), 0);
+}
+
 }  // namespace
 }  // namespace kiln::test

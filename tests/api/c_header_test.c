@@ -1,6 +1,7 @@
 /* The headers are strict C99, and the shared library exports what they declare. */
 #include <stdio.h>
 
+#include "framekiln/prores.h"
 #include "framekiln/pyrowave.h"
 
 int main(void) {
@@ -12,5 +13,6 @@ int main(void) {
     puts(kiln_last_error());
     return 1;
   }
-  return read.width == 640 && read.height == 480 ? 0 : 1;
+  return read.width == 640 && read.height == 480 && kiln_prores_fourcc(KILN_PROFILE_HQ) != NULL ? 0
+                                                                                                : 1;
 }

@@ -67,9 +67,11 @@ TEST_P(PyrowaveEncoder, GainsFromBytesAndFromEffortAsTheCpuDoes) {
   const kiln_stream_info stream = PyrowaveStreamOf(source);
   double coarser = INFINITY;
   for (const size_t budget : {3000, 12'000, 50'000}) {
-    const double error = ModelError(source, Encode(context_, stream, source, budget));
+    const Buffer bytes = Encode(context_, stream, source, budget);
+    const double error = ModelError(source, bytes);
     EXPECT_LT(error, coarser / 2);
-    EXPECT_NEAR(error / ModelError(source, Encode(Context(), stream, source, budget)), 1, 0.01);
+    EXPECT_NEAR(error / ModelError(source, Encode(Context(), stream, source, bytes.size())), 1,
+                0.01);
     EXPECT_LT(
         ModelError(source, Encode(context_, stream, source, budget, {.effort = KILN_EFFORT_BEST})),
         0.98 * error);

@@ -20,11 +20,12 @@ inline kiln_stream_info PyrowaveStreamOf(const Image& image) {
                         image.coding().chroma, image.coding().depth);
 }
 
-// The buffer starts dirty. A budget of 0 is no limit.
+// The buffer starts dirty. A budget of 0 is the profile's size, or for PyroWave no limit.
 inline Buffer Encode(Encoder& encoder, const kiln_picture& picture, size_t budget = 0,
                      uint8_t dirt = 0xEE) {
-  Buffer frame(budget != 0 ? budget : encoder.Describe().max_frame_size, dirt);
-  frame.resize(encoder.Encode(picture, frame).size());
+  const kiln_encoder_info sizes = encoder.Describe();
+  Buffer frame(budget != 0 ? budget + sizes.max_alpha_size : sizes.max_frame_size, dirt);
+  frame.resize(encoder.Encode(picture, frame, {.budget = budget}).size());
   return frame;
 }
 

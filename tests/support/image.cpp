@@ -180,6 +180,13 @@ double Psnr(const model::Plane& a, const model::Plane& b, int depth) {
          std::log10(std::pow((1 << depth) - 1, 2) * static_cast<double>(a.values.size()) / squares);
 }
 
+int LargestDifference16(const uint8_t* a, const uint8_t* b, size_t bytes) {
+  int largest = 0;
+  for (size_t i = 0; i < bytes; i += 2)
+    largest = std::max(largest, std::abs(a[i] - b[i] + 256 * (a[i + 1] - b[i + 1])));
+  return largest;
+}
+
 testing::AssertionResult Matches(const Image& image, const model::Planes& expected,
                                  double tolerance) {
   for (int c = 0; c < 3; ++c) {

@@ -69,6 +69,9 @@ Image MakeImage(kiln_pixel_format format, int width, int height, Content content
 
 double Psnr(const model::Plane& a, const model::Plane& b, int depth);
 
+// Between two runs of 16-bit samples.
+int LargestDifference16(const uint8_t* a, const uint8_t* b, size_t bytes);
+
 // Whether each code is within `tolerance` of the expected value, once that is clamped.
 testing::AssertionResult Matches(const Image& image, const model::Planes& expected,
                                  double tolerance);

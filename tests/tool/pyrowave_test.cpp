@@ -1,7 +1,5 @@
 // PyroWave files, through every command.
 
-#include <nlohmann/json.hpp>
-
 #include "support/files.hpp"
 #include "tool/shell.hpp"
 
@@ -12,12 +10,7 @@ using nlohmann::json;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class PyrowaveTool : public ShellTest {
- protected:
-  static json Info(const std::string& path) {
-    return json::parse(Must("framekiln info --json " + path));
-  }
-};
+using PyrowaveTool = ShellTest;
 
 TEST_F(PyrowaveTool, EveryFrameOfAY4mComesBackAtEachDepthAndOnEachDevice) {
   for (const std::string format : {"yuv420p", "yuv420p10le", "yuv444p16le"}) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 namespace kiln::test {
 
@@ -36,6 +37,9 @@ class ShellTest : public testing::Test {
   // A moving test pattern. `options` may set its format and colour.
   static void MakeVideo(const std::string& path, const std::string& options = "",
                         const std::string& size = "160x96", int frames = 5);
+  static nlohmann::json Info(const std::string& path) {
+    return nlohmann::json::parse(Must("framekiln info --json " + path));
+  }
   static std::vector<std::string> Files(const std::string& folder = ".");
 
  private:

@@ -1,4 +1,4 @@
-// The codes of runs and levels, with a codebook of its own for each 32-bit lane.
+// The codes of DC values, runs and levels, with a codebook of its own for each 32-bit lane.
 #if defined(KILN_PRORES_CODEBOOKS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KILN_PRORES_CODEBOOKS_INL
 #undef KILN_PRORES_CODEBOOKS_INL
@@ -14,59 +14,52 @@ namespace kiln::prores::HWY_NAMESPACE {
 
 using namespace simd::HWY_NAMESPACE;
 
-// Enough for any coefficient in the range of the transform.
-inline constexpr int kMaxLeadingZeros = 14;
+struct Codewords {
+  U32 number;  // The value that was read, or the bits to write.
+  U32 length;
+};
 
-template <const Codebooks& kBooks>
+// kMaxZeros is enough for any coefficient in the range of the transform.
+template <const Codebooks& kBooks, int kMaxZeros>
 class LaneCodebooks {
  public:
-  // `previous` is each lane's last run, or its last magnitude less one.
-  HWY_INLINE explicit LaneCodebooks(U32 previous)
-      : index_(BitCast(kU8, Or(Min(previous, Set(kU32, 15)), Set(kU32, 0x80808000)))) {}
+  // `context` picks each lane's codebook, and may be beyond the last.
+  HWY_INLINE explicit LaneCodebooks(U32 context)
+      : index_(BitCast(kU8, Or(Min(context, Set(kU32, 15)), Set(kU32, 0x80808000)))) {}
 
-  struct Codewords {
-    U32 number;  // The value that was read, or the bits to write.
-    U32 length;
-  };
+  // Negative in lanes whose window starts with too many zeros.
+  static HWY_INLINE I32 ZerosToSpare(U32 window) {
+    return Sub(BitCast(kI32, ShiftRight<31 - kMaxZeros>(window)), Set(kI32, 1));
+  }
 
-  // From the top of `window`. With too many leading zeros the length is still below 32.
+  // From the top of `window`. Only a DC codeword can be over 31 bits long, and is then not valid.
   [[nodiscard]] HWY_INLINE Codewords Read(U32 window) const {
-    const U32 zeros = LeadingZeros(Or(window, Set(kU32, 1U << (31 - kMaxLeadingZeros))));
-    const U32 order = Field([](Codebook book) { return book.rice_order; });
-    const auto is_golomb = Above(zeros, Field([](Codebook book) { return book.max_rice_zeros; }));
-    const U32 rice_rest = Field([](Codebook book) { return book.rice_order + 1; });
-    // Tables hold no negative numbers, so this one is one too high, and that is taken off below.
-    const U32 golomb_rest =
-        Field([](Codebook book) { return book.golomb_order - book.max_rice_zeros + 1; });
+    const U32 zeros = LeadingZeros(Or(window, Set(kU32, 1U << (31 - kMaxZeros))));
+    const auto is_golomb = IsGolomb(zeros);
     const U32 one = Set(kU32, 1);
-    const U32 length =
-        Add(zeros, IfThenElse(is_golomb, Add(zeros, Sub(golomb_rest, one)), rice_rest));
-    const U32 offset =
-        IfThenElse(is_golomb, Sub(Set(kU32, kBias), BiasedExcess()), Shl(Sub(zeros, one), order));
+    U32 length = IfThenElse(is_golomb, Add(Add(zeros, zeros), GolombRest()),
+                            Add(zeros, Add(RiceOrder(), one)));
+    if constexpr (kMaxZeros > 14) length = Min(length, Set(kU32, 32));
+    const U32 offset = IfThenElse(is_golomb, Sub(Set(kU32, kBias), BiasedExcess()),
+                                  Shl(Sub(zeros, one), RiceOrder()));
     return {Add(Shr(window, Sub(Set(kU32, 32), length)), offset), length};
   }
 
   [[nodiscard]] HWY_INLINE Codewords Encode(U32 value) const {
-    const U32 order = Field([](Codebook book) { return book.rice_order; });
+    const U32 order = RiceOrder();
     const U32 one = Set(kU32, 1);
     const U32 zeros = Shr(value, order);
-    const auto is_golomb = Above(zeros, Field([](Codebook book) { return book.max_rice_zeros; }));
+    const auto is_golomb = IsGolomb(zeros);
     const U32 golomb = Add(value, Sub(BiasedExcess(), Set(kU32, kBias)));
-    const U32 shortfall =
-        Field([](Codebook book) { return 2 * 126 + book.golomb_order - book.max_rice_zeros; });
-    // A float's exponent is 126 more than the number of digits.
-    const U32 exponent = ShiftRight<23>(BitCast(kU32, ConvertTo(kF32, BitCast(kI32, golomb))));
-    return {IfThenElse(is_golomb, golomb, Sub(value, Shl(Sub(zeros, one), order))),
-            IfThenElse(is_golomb, Sub(Add(exponent, exponent), shortfall),
-                       Add(zeros, Add(order, one)))};
+    const U32 digits =
+        Sub(ShiftRight<23>(BitCast(kU32, ConvertTo(kF32, BitCast(kI32, golomb)))), Set(kU32, 126));
+    return {
+        IfThenElse(is_golomb, golomb, Sub(value, Shl(Sub(zeros, one), order))),
+        IfThenElse(is_golomb, Sub(Add(digits, digits), GolombRest()), Add(zeros, Add(order, one)))};
   }
 
  private:
   static constexpr int kBias = 8;
-
-  static HWY_INLINE auto Above(U32 a, U32 b) {
-    return RebindMask(kU32, Gt(BitCast(kI32, a), BitCast(kI32, b)));
-  }
 
   template <class Of>
   [[nodiscard]] HWY_INLINE U32 Field(Of /*of*/) const {
@@ -82,11 +75,33 @@ class LaneCodebooks {
     return Field([](Codebook book) { return book.golomb_excess() + kBias; });
   }
 
+  [[nodiscard]] HWY_INLINE U32 RiceOrder() const {
+    return Field([](Codebook book) { return book.rice_order; });
+  }
+
+  [[nodiscard]] HWY_INLINE Mask<ScalableTag<uint32_t>> IsGolomb(U32 zeros) const {
+    const U32 most = Field([](Codebook book) { return book.max_rice_zeros; });
+    return RebindMask(kU32, Gt(BitCast(kI32, zeros), BitCast(kI32, most)));
+  }
+
+  // What a Golomb codeword has beyond twice its zeros. Tables hold no negative numbers.
+  [[nodiscard]] HWY_INLINE U32 GolombRest() const {
+    return Sub(Field([](Codebook book) { return book.golomb_order - book.max_rice_zeros + 1; }),
+               Set(kU32, 1));
+  }
+
   U8 index_;
 };
 
-using RunCodes = LaneCodebooks<kRunCodebooks>;
-using LevelCodes = LaneCodebooks<kLevelCodebooks>;
+using RunCodes = LaneCodebooks<kRunCodebooks, 14>;
+using LevelCodes = LaneCodebooks<kLevelCodebooks, 14>;
+using DcCodes = LaneCodebooks<kDcCodebooks, 15>;
+
+// Negates the lanes in which `sign` is all ones.
+template <class V>
+HWY_INLINE V NegateWhere(V sign, V value) {
+  return Sub(Xor(value, sign), sign);
+}
 
 }  // namespace kiln::prores::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

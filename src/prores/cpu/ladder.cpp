@@ -1,7 +1,7 @@
 #include "prores/cpu/ladder.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <numeric>
 
 #include "prores/cpu/dct.hpp"
 
@@ -13,13 +13,9 @@ namespace {
 constexpr double kRungRatio = 0.9170040432046712;
 constexpr double kCoarsestScale = 512;
 constexpr double kFinestScale = 0.45;
-double Env(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 
 int NearestQuantIndex(double scale) {
-  const double index = scale <= 128 ? scale + Env("QO", 0.4) : 128.5 + (scale - 128) / 4;
+  const double index = scale <= 128 ? scale + 0.3 : 128.5 + (scale - 128) / 4;
   return std::clamp(static_cast<int>(index), 1, kMaxQuantIndex);
 }
 
@@ -29,8 +25,8 @@ Quantiser MakeQuantiser(const FrameHeader& header, int component, int scale, dou
   const int step = DctPlan::ForwardStep(weights) * scale;
   // Rounding down saves bits, and is worth it further from the middle the more a bit is worth.
   const double price = ideal_scale * ideal_scale / (scale * scale);
-  const double threshold = std::min(0.5 + Env("TH", 0.16) * price, 0.9);
-  const double rounding = 0.5 - std::min(Env("RO", 0.07) * price, 0.4);
+  const double threshold = std::min(0.5 + 0.14 * price, 0.9);
+  const double rounding = 0.5 - std::min(0.05 * price, 0.4);
   Quantiser quantiser{.step = step,
                       .threshold = static_cast<uint16_t>(std::min(threshold * step + 1, 32769.0)),
                       .rounding = static_cast<uint16_t>(rounding * step),
@@ -40,7 +36,9 @@ Quantiser MakeQuantiser(const FrameHeader& header, int component, int scale, dou
     quantiser.max_levels[positions[i]] =
         static_cast<int16_t>((kCoefficientLimit - 1) / (weights[i] * scale));
   }
-  quantiser.safe_level = std::ranges::min(quantiser.max_levels);
+  std::inclusive_scan(quantiser.max_levels.begin(), quantiser.max_levels.end(),
+                      quantiser.safe_levels.begin(),
+                      [](int16_t a, int16_t b) { return std::min(a, b); });
   return quantiser;
 }
 

@@ -19,7 +19,7 @@ struct Quantiser {
   int kept_positions;
   // By scan position: the largest magnitude that stays in the transform's range.
   std::array<int16_t, 64> max_levels;
-  int16_t safe_level;  // The least of those.
+  std::array<int16_t, 64> safe_levels;  // The least of those up to each position.
 };
 
 struct Rung {

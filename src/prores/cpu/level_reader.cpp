@@ -44,134 +44,169 @@ HWY_INLINE void Place(const uint16_t* entries, int16_t* lists) {
   }
 }
 
-// The run and the level before, which choose the next codebooks.
-struct Contexts {
-  U32 run;
-  U32 level;
+// What a lane makes of the next bits, if they turn out to be there.
+struct Symbol {
+  I32 length;
+  I32 distance;  // In the list, from the symbol before.
+  I32 value;
+  I32 validity;  // Negative if it cannot be.
 };
 
-struct Lanes {
-  I32 position;
-  I32 place;  // In the lists, of the coefficient before.
-  I32 last_place;
-  Contexts contexts;
+struct DcState {
+  U32 context;
+  I32 flip;
+  I32 value;
 
-  // Decodes a coefficient in each lane that can, and returns entries for Place. A lane that cannot
-  // writes past its list, and leaves bits_left negative until the next refill. `latest` goes on
-  // regardless, which keeps that decision out of the chain from one codeword to the next.
-  HWY_INLINE U32 Step(Window& window, I32& bits_left, Contexts& latest) {
-    const auto [new_run, run_length] = RunCodes(latest.run).Read(window[0]);
-    const U32 rest = ShiftLeftInto(window[0], window[1], run_length);
-    const auto [new_level, level_length] = LevelCodes(latest.level).Read(rest);
-    const I32 length = BitCast(kI32, Add(Add(run_length, Set(kU32, 1)), level_length));
-    const I32 new_place = Add(Add(place, Set(kI32, 1)), BitCast(kI32, new_run));
-    const I32 sign = BroadcastSignBit(BitCast(kI32, Shl(rest, level_length)));
-    const I32 value = Sub(Xor(Add(BitCast(kI32, new_level), Set(kI32, 1)), sign), sign);
+  HWY_INLINE Symbol Read(const Window& window) {
+    const auto [folded, length] = DcCodes(context).Read(window[0]);
+    const I32 odd = BroadcastSignBit(BitCast(kI32, ShiftLeft<31>(folded)));
+    I32 difference = NegateWhere(flip, Xor(BitCast(kI32, ShiftRight<1>(folded)), odd));
+    value = Add(value, difference);
+    const I32 last = Set(kI32, kLastDcContext);
+    difference =
+        IfThenElse(Eq(BitCast(kI32, context), Set(kI32, kFirstDcContext)), last, difference);
+    flip = BroadcastSignBit(difference);
+    context = BitCast(kU32, Min(Abs(difference), last));
+    return {BitCast(kI32, length), Set(kI32, 1), value,
+            Or(DcCodes::ZerosToSpare(window[0]), Sub(Set(kI32, 31), BitCast(kI32, length)))};
+  }
 
-    // Any of these is negative in a lane that cannot go on.
-    bits_left = Sub(bits_left, length);
-    const I32 zeros_to_spare =
-        Sub(BitCast(kI32, ShiftRight<31 - kMaxLeadingZeros>(Min(window[0], rest))), Set(kI32, 1));
-    const I32 blocked = Or3(bits_left, Sub(last_place, new_place), zeros_to_spare);
-    const auto waits = Lt(blocked, Zero(kI32));
-    position = IfThenElse(waits, position, Add(position, length));
-    place = IfThenElse(waits, place, new_place);
-    latest = {new_run, new_level};
-    contexts = {IfThenElse(RebindMask(kU32, waits), contexts.run, new_run),
-                IfThenElse(RebindMask(kU32, waits), contexts.level, new_level)};
-
-    // The window moves by at most 31 bits, so after a longer pair the lane waits too.
-    bits_left = OrAnd(bits_left, Or(blocked, Sub(Set(kI32, 31), length)), Set(kI32, INT32_MIN / 2));
-    Advance(window, And(BitCast(kU32, length), Set(kU32, 31)));
-    return BitCast(kU32, Or(ShiftLeft<16>(value),
-                            IfThenElse(waits, Add(last_place, Set(kI32, 1)), new_place)));
+  template <class Mask>
+  HWY_INLINE void TakeUnless(Mask waits, const DcState& other) {
+    context = IfThenElse(RebindMask(kU32, waits), context, other.context);
+    flip = IfThenElse(waits, flip, other.flip);
+    value = IfThenElse(waits, value, other.value);
   }
 };
 
-void ReadAc(std::span<const CodedString> strings, int32_t* positions, int16_t* lists) {
-  std::array<const uint8_t*, kLanes32> data;
+struct AcState {
+  U32 run;
+  U32 level;
+
+  HWY_INLINE Symbol Read(const Window& window) {
+    const Codewords runs = RunCodes(run).Read(window[0]);
+    const U32 rest = ShiftLeftInto(window[0], window[1], runs.length);
+    const Codewords levels = LevelCodes(level).Read(rest);
+    run = runs.number;
+    level = levels.number;
+    const U32 one = Set(kU32, 1);
+    const I32 sign = BroadcastSignBit(BitCast(kI32, Shl(rest, levels.length)));
+    return {BitCast(kI32, Add(Add(runs.length, one), levels.length)), BitCast(kI32, Add(run, one)),
+            NegateWhere(sign, BitCast(kI32, Add(level, one))),
+            LevelCodes::ZerosToSpare(Min(window[0], rest))};
+  }
+
+  template <class Mask>
+  HWY_INLINE void TakeUnless(Mask waits, const AcState& other) {
+    run = IfThenElse(RebindMask(kU32, waits), run, other.run);
+    level = IfThenElse(RebindMask(kU32, waits), level, other.level);
+  }
+};
+
+struct Lanes {
+  std::array<const uint8_t*, kLanes32> strings;
+  HWY_ALIGN int32_t positions[kLanes32];
+  I32 end;
+  I32 spare_place;  // After each list, for lanes that have nothing to write.
+  int16_t* lists;
+};
+
+// Decodes symbols into the places after `place`, until no lane can go on without passing last_place
+// or its string's end. Returns the last places written.
+template <class State>
+HWY_INLINE I32 ReadSymbols(Lanes& lanes, State state, I32 place, I32 last_place) {
+  int16_t* const lists = lanes.lists;
+  const I32 spare_place = lanes.spare_place;
+  I32 position = Load(kI32, lanes.positions);
+  // Entries are placed a step late, while the next ones are being worked out.
+  HWY_ALIGN uint16_t entries[kLanes16];
+  Store(BitCast(kU16, spare_place), kU16, entries);
+
+  for (bool has_more = true; has_more;) {
+    Window window = WindowAt(lanes.strings, lanes.positions);
+    I32 bits_left = Min(Sub(lanes.end, position), Set(kI32, kBitsPerRefill));
+    // Running on regardless keeps the decision to wait out of the chain from codeword to codeword.
+    State ahead = state;
+    HWY_UNROLL(1)
+    for (int step = 0; step < kStepsPerRefill; ++step) {
+      const Symbol symbol = ahead.Read(window);
+      Advance(window, And(BitCast(kU32, symbol.length), Set(kU32, 31)));
+      const I32 next_place = Add(place, symbol.distance);
+      bits_left = Sub(bits_left, symbol.length);
+      const I32 blocked = Or3(bits_left, Sub(last_place, next_place), symbol.validity);
+      const auto waits = Lt(blocked, Zero(kI32));
+      position = IfThenElse(waits, position, Add(position, symbol.length));
+      place = IfThenElse(waits, place, next_place);
+      state.TakeUnless(waits, ahead);
+      // A lane waits until the refill once it is blocked, or once the window has failed to keep up.
+      bits_left = OrAnd(bits_left, Or(blocked, Sub(Set(kI32, 31), symbol.length)),
+                        Set(kI32, INT32_MIN / 2));
+
+      Place(entries, lists);
+      Store(BitCast(kU16,
+                    Or(ShiftLeft<16>(symbol.value), IfThenElse(waits, spare_place, next_place))),
+            kU16, entries);
+    }
+    const auto moved = Gt(position, Load(kI32, lanes.positions));
+    has_more = !AllFalse(kI32, And(And(moved, Lt(place, last_place)), Lt(position, lanes.end)));
+    Store(position, kI32, lanes.positions);
+  }
+  Place(entries, lists);
+  return place;
+}
+
+uint32_t ReadLists(std::span<const CodedString> strings, int16_t* lists) {
+  Lanes lanes;
   HWY_ALIGN int32_t ends[kLanes32];
   HWY_ALIGN int32_t blocks[kLanes32];
   for (size_t lane = 0; lane < kLanes32; ++lane) {
     const bool is_used = lane < strings.size();
     const CodedString& string = strings[is_used ? lane : 0];
-    data[lane] = string.bytes.data();
+    lanes.strings[lane] = string.bytes.data();
+    lanes.positions[lane] = 0;
     ends[lane] = is_used ? static_cast<int32_t>(8 * string.bytes.size()) : 0;
     blocks[lane] = string.blocks;
+    if (is_used) std::fill_n(lists + lane * LevelReader::kListStride, 64 * string.blocks, 0);
   }
   const I32 before_list =
       Sub(Mul(Iota(kI32, 0), Set(kI32, LevelReader::kListStride)), Set(kI32, 1));
-  Lanes lanes{.position = Load(kI32, positions),
-              .place = Add(before_list, Load(kI32, blocks)),
-              .last_place = Add(before_list, ShiftLeft<6>(Load(kI32, blocks))),
-              .contexts = {Set(kU32, kFirstRunContext), Set(kU32, kFirstLevelContext)}};
+  const I32 last_dc = Add(before_list, Load(kI32, blocks));
+  const I32 last_ac = Add(before_list, ShiftLeft<6>(Load(kI32, blocks)));
+  lanes.end = Load(kI32, ends);
+  lanes.spare_place = Add(last_ac, Set(kI32, 1));
+  lanes.lists = lists;
 
-  // Entries are placed a step late, while the next ones are being worked out.
-  HWY_ALIGN uint16_t entries[kLanes16];
-  Store(BitCast(kU16, Add(lanes.last_place, Set(kI32, 1))), kU16, entries);
-  for (bool moved = true; moved;) {
-    Window window = WindowAt(data, positions);
-    I32 bits_left = Min(Sub(Load(kI32, ends), lanes.position), Set(kI32, kBitsPerRefill));
-    Contexts latest = lanes.contexts;
-    HWY_UNROLL(1)
-    for (int step = 0; step < kStepsPerRefill; ++step) {
-      const U32 next = lanes.Step(window, bits_left, latest);
-      Place(entries, lists);
-      Store(BitCast(kU16, next), kU16, entries);
-    }
-    moved = !AllTrue(kI32, Eq(lanes.position, Load(kI32, positions)));
-    Store(lanes.position, kI32, positions);
+  HWY_ALIGN int32_t missing_dc_values[kLanes32];
+  const DcState dc{Set(kU32, kFirstDcContext), Zero(kI32), Zero(kI32)};
+  Store(Sub(last_dc, ReadSymbols(lanes, dc, before_list, last_dc)), kI32, missing_dc_values);
+  ReadSymbols(lanes, AcState{Set(kU32, kFirstRunContext), Set(kU32, kFirstLevelContext)}, last_dc,
+              last_ac);
+
+  uint32_t invalid = 0;
+  for (size_t lane = 0; lane < strings.size(); ++lane) {
+    BitReader rest(strings[lane].bytes);
+    rest.Skip(lanes.positions[lane]);
+    // Grey pictures may leave their chroma empty.
+    const bool is_grey = strings[lane].bytes.empty() && strings[lane].component != 0;
+    if (!is_grey && (missing_dc_values[lane] != 0 || !rest.RestIsZero())) invalid |= 1U << lane;
   }
+  return invalid;
 }
 
 }  // namespace
 
-LevelReader::Kernel LevelKernel() { return {kLanes32, ReadAc}; }
+LevelReader::Kernel LevelKernel() { return {kLanes32, ReadLists}; }
 
 }  // namespace kiln::prores::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace kiln::prores {
-namespace {
-
-bool ReadDcValues(BitReader& reader, std::span<int16_t> values) {
-  DcCoder coder;
-  for (int16_t& value : values) {
-    value = static_cast<int16_t>(coder.Read(reader));
-    if (reader.left() < 0) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 HWY_EXPORT(LevelKernel);
 
 LevelReader::LevelReader(const Simd& simd)
     : kernel_(KILN_DISPATCH(simd, LevelKernel)()), lists_(kernel_.lanes * kListStride) {}
-
-uint32_t LevelReader::Read(std::span<const CodedString> strings) {
-  alignas(kCacheLine) int32_t positions[kMaxLanes] = {};
-  uint32_t invalid = 0;
-  for (size_t lane = 0; lane < strings.size(); ++lane) {
-    const CodedString& string = strings[lane];
-    const std::span list(&lists_[lane * kListStride], 64 * string.blocks);
-    std::ranges::fill(list, 0);
-    // Grey pictures may leave their chroma empty.
-    if (string.bytes.empty() && string.component != 0) continue;
-    BitReader reader(string.bytes);
-    if (!ReadDcValues(reader, list.first(string.blocks))) invalid |= 1U << lane;
-    positions[lane] = reader.position() + std::min(reader.left(), 0);
-  }
-  kernel_.read_ac(strings, positions, lists_.data());
-  for (size_t lane = 0; lane < strings.size(); ++lane) {
-    BitReader rest(strings[lane].bytes);
-    rest.Skip(positions[lane]);
-    if (!rest.RestIsZero()) invalid |= 1U << lane;
-  }
-  return invalid;
-}
 
 }  // namespace kiln::prores
 #endif

@@ -24,20 +24,20 @@ struct CodedString {
 // similar lengths.
 class LevelReader {
  public:
-  static constexpr int kMaxLanes = 16;
   static constexpr int kListStride = kMaxCoefficients + kListPadding;
 
   explicit LevelReader(const Simd& simd);
 
   [[nodiscard]] size_t lanes() const { return kernel_.lanes; }
   // Takes up to lanes() strings. Returns a bit for each that is not valid.
-  uint32_t Read(std::span<const CodedString> strings);
+  uint32_t Read(std::span<const CodedString> strings) {
+    return kernel_.read(strings, lists_.data());
+  }
   [[nodiscard]] const int16_t* Levels(size_t lane) const { return &lists_[lane * kListStride]; }
 
   struct Kernel {
     size_t lanes;
-    // Carries on from each lane's position, and leaves it at the first bit that it cannot decode.
-    void (*read_ac)(std::span<const CodedString> strings, int32_t* positions, int16_t* lists);
+    uint32_t (*read)(std::span<const CodedString> strings, int16_t* lists);
   };
 
  private:

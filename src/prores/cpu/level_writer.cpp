@@ -1,6 +1,7 @@
 #include "prores/cpu/level_writer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "prores/cpu/dct.hpp"
 
@@ -47,8 +48,7 @@ class Rounder {
 };
 
 HWY_INLINE I16 WithSignOf(I16 magnitude, I16 value) {
-  const I16 sign = BroadcastSignBit(value);
-  return Sub(Xor(magnitude, sign), sign);
+  return NegateWhere(BroadcastSignBit(value), magnitude);
 }
 
 HWY_INLINE void FindSymbols(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
@@ -72,10 +72,10 @@ HWY_INLINE void FindSymbols(const int16_t* coefficients, int blocks, const Quant
 }
 
 // Rounding up can take a huge coefficient out of the transform's range.
-HWY_NOINLINE void LimitLevels(int blocks, const Quantiser& quantiser, Symbols& symbols) {
+HWY_NOINLINE void LimitLevels(int position_shift, const Quantiser& quantiser, Symbols& symbols) {
   int kept = 0;
   for (int i = 0; i < symbols.count; ++i) {
-    const int16_t limit = quantiser.max_levels[symbols.places()[i] / blocks];
+    const int16_t limit = quantiser.max_levels[symbols.places()[i] >> position_shift];
     symbols.places()[kept] = symbols.places()[i];
     symbols.levels()[kept] = std::clamp<int16_t>(symbols.levels()[i], -limit, limit);
     kept += limit != 0 ? 1 : 0;
@@ -91,15 +91,17 @@ HWY_INLINE void Quantise(const int16_t* coefficients, int blocks, const Quantise
   StoreU(Zero(kI16), kI16, symbols.levels() + symbols.count);
 
   const Rounder rounder(quantiser.step, quantiser.rounding);
-  I16 largest = Zero(kI16);
+  const int position_shift = std::countr_zero(static_cast<unsigned>(blocks));
+  I16 excess = Zero(kI16);
   for (int i = 0; i < symbols.count; i += kLanes16) {
     const I16 values = Load(kI16, symbols.levels() + i);
     const I16 magnitudes = Max(rounder.Magnitudes(values), Set(kI16, 1));
-    largest = Max(largest, magnitudes);
+    const int last_position =
+        symbols.places()[std::min(i + kLanes16, symbols.count) - 1] >> position_shift;
+    excess = Max(excess, Sub(magnitudes, Set(kI16, quantiser.safe_levels[last_position])));
     Store(WithSignOf(magnitudes, values), kI16, symbols.levels() + i);
   }
-  if (!AllFalse(kI16, Gt(largest, Set(kI16, quantiser.safe_level))))
-    LimitLevels(blocks, quantiser, symbols);
+  if (!AllFalse(kI16, Gt(excess, Zero(kI16)))) LimitLevels(position_shift, quantiser, symbols);
 
   symbols.places()[-1] = static_cast<int16_t>(blocks - 1);
   symbols.places()[-2] = static_cast<int16_t>(blocks - 2 - kFirstRunContext);
@@ -107,8 +109,8 @@ HWY_INLINE void Quantise(const int16_t* coefficients, int blocks, const Quantise
 }
 
 struct SymbolCodes {
-  RunCodes::Codewords run;
-  LevelCodes::Codewords level;  // With its sign.
+  Codewords run;
+  Codewords level;  // With its sign.
 };
 
 // Lanes past the last symbol have no bits.
@@ -134,7 +136,7 @@ HWY_INLINE SymbolCodes CodesAt(Symbols& symbols, int first) {
            IfThenElseZero(inside, Add(levels.length, Set(kU32, 1)))}};
 }
 
-// Calls put(codeword) for each DC value.
+// Calls put(codes) for each vector of DC values, whose codewords stand where levels' would.
 template <class Put>
 HWY_INLINE void CodeDcValues(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
                              Put put) {
@@ -145,22 +147,44 @@ HWY_INLINE void CodeDcValues(const int16_t* coefficients, int blocks, const Quan
     const I16 values = LoadU(kI16, coefficients + i);
     Store(WithSignOf(Min(rounder.Magnitudes(values), limit), values), kI16, levels + i);
   }
-  DcCoder coder;
-  for (int i = 0; i < blocks; ++i) put(coder.Encode(levels[i]));
+
+  const I32 last = Set(kI32, kLastDcContext);
+  I32 earlier_values = Zero(kI32);
+  I32 earlier_differences = Zero(kI32);
+  for (int first = 0; first < blocks; first += kLanes32) {
+    const I32 index = Iota(kI32, first);
+    const I32 values = PromoteTo(kI32, Load(Rebind<int16_t, decltype(kI32)>(), levels + first));
+    const I32 differences = Sub(values, ShiftInLane(values, std::exchange(earlier_values, values)));
+    const I32 before =
+        IfThenElse(Eq(index, Set(kI32, 1)), last,
+                   ShiftInLane(differences, std::exchange(earlier_differences, differences)));
+    const I32 context =
+        IfThenElse(Eq(index, Zero(kI32)), Set(kI32, kFirstDcContext), Min(Abs(before), last));
+    const I32 turned = NegateWhere(BroadcastSignBit(before), differences);
+    const Codewords codes =
+        DcCodes(BitCast(kU32, context))
+            .Encode(BitCast(kU32, Xor(Add(turned, turned), BroadcastSignBit(turned))));
+    const auto inside = RebindMask(kU32, Lt(index, Set(kI32, blocks)));
+    put({{Zero(kU32), Zero(kU32)},
+         {IfThenElseZero(inside, codes.number), IfThenElseZero(inside, codes.length)}});
+  }
+}
+
+template <class Put>
+HWY_INLINE void CodeString(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
+                           Put put) {
+  Symbols symbols;
+  Quantise(coefficients, blocks, quantiser, symbols);
+  CodeDcValues(coefficients, blocks, quantiser, put);
+  for (int first = 0; first < symbols.count; first += kLanes32) put(CodesAt(symbols, first));
 }
 
 size_t Measure(const int16_t* coefficients, int blocks, const Quantiser& quantiser) {
-  Symbols symbols;
-  Quantise(coefficients, blocks, quantiser, symbols);
-  size_t bits = 0;
-  CodeDcValues(coefficients, blocks, quantiser,
-               [&](Codeword codeword) { bits += codeword.length; });
   U32 lengths = Zero(kU32);
-  for (int first = 0; first < symbols.count; first += kLanes32) {
-    const SymbolCodes codes = CodesAt(symbols, first);
+  CodeString(coefficients, blocks, quantiser, [&](const SymbolCodes& codes) HWY_ATTR {
     lengths = Add(lengths, Add(codes.run.length, codes.level.length));
-  }
-  return DivCeil(bits + GetLane(SumOfLanes(kU32, lengths)), 8);
+  });
+  return DivCeil(GetLane(SumOfLanes(kU32, lengths)), 8);
 }
 
 // Joins neighbouring symbols into one write where all pairs are short enough, as most are.
@@ -187,14 +211,11 @@ HWY_INLINE void WriteCodes(const SymbolCodes& codes, BitWriter& writer) {
     writer.Write(uint64_t{parts[0][i]} << parts[2][i] | parts[1][i], parts[3][i]);
 }
 
-uint8_t* Write(const int16_t* coefficients, int blocks, const Quantiser& quantiser, uint8_t* to) {
-  Symbols symbols;
-  Quantise(coefficients, blocks, quantiser, symbols);
+HWY_FLATTEN uint8_t* Write(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
+                           uint8_t* to) {
   BitWriter writer(to);
-  CodeDcValues(coefficients, blocks, quantiser,
-               [&](Codeword codeword) { writer.Write(codeword.bits, codeword.length); });
-  for (int first = 0; first < symbols.count; first += kLanes32)
-    WriteCodes(CodesAt(symbols, first), writer);
+  CodeString(coefficients, blocks, quantiser,
+             [&](const SymbolCodes& codes) HWY_ATTR { WriteCodes(codes, writer); });
   return writer.end();
 }
 

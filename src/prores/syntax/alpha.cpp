@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "prores/syntax/codebooks.hpp"
-
 namespace kiln::prores {
 namespace {
 
 constexpr uint64_t kEachValue = 0x0001000100010001;
+
+struct Codeword {
+  uint32_t bits;
+  int length;
+};
 
 template <int kDepth>
 bool ReadValues(BitReader reader, int to_depth, std::span<uint16_t> values) {

@@ -10,11 +10,6 @@
 
 namespace kiln::prores {
 
-struct Codeword {
-  uint32_t bits;
-  int length;
-};
-
 // A Rice code of at most max_rice_zeros leading zeros, which goes on as an exponential-Golomb code.
 struct Codebook {
   int max_rice_zeros;
@@ -27,16 +22,6 @@ struct Codebook {
   // What an exponential-Golomb codeword, read as a number, exceeds its value by.
   [[nodiscard]] constexpr int golomb_excess() const {
     return (1 << golomb_order) - first_golomb_value();
-  }
-
-  [[nodiscard]] constexpr Codeword Encode(int value) const {
-    if (value < first_golomb_value()) {
-      const int stop = 1 << rice_order;
-      return {static_cast<uint32_t>(stop | (value & (stop - 1))),
-              (value >> rice_order) + 1 + rice_order};
-    }
-    const auto bits = static_cast<uint32_t>(value + golomb_excess());
-    return {bits, 2 * static_cast<int>(std::bit_width(bits)) + max_rice_zeros - golomb_order};
   }
 
   // A codeword that is longer than any legal one takes the reader past its end.
@@ -94,37 +79,28 @@ constexpr const Codebook& After(const Codebooks& books, int previous) {
   return books[std::min(previous, 15)];
 }
 
-// The DC values of a string: one outright, and then differences.
-class DcCoder {
- public:
-  Codeword Encode(int dc) {
-    const int difference = dc - previous_;
-    const int turned = flips_ ? -difference : difference;
-    const Codeword codeword = book_->Encode(turned >= 0 ? 2 * turned : -2 * turned - 1);
-    Advance(difference);
-    return codeword;
-  }
+// By the magnitude of the previous difference, up to 3. The first value has a codebook of its own.
+inline constexpr Codebooks kDcCodebooks{{{0, 0, 1}, {0, 1, 2}, {1, 2, 3}, {0, 3, 4}, {0, 5, 6}}};
+inline constexpr int kFirstDcContext = 4;
+inline constexpr int kLastDcContext = 3;  // Also that of the first difference.
 
+// The DC values of a string: one outright, and then differences, turned round after a negative one.
+class DcReader {
+ public:
   int Read(BitReader& reader) {
-    const int folded = book_->Read(reader);
+    const int folded = kDcCodebooks[context_].Read(reader);
     const int turned = folded >> 1 ^ -(folded & 1);
-    Advance(flips_ ? -turned : turned);
-    return previous_;
+    int difference = flips_ ? -turned : turned;
+    value_ += difference;
+    if (context_ == kFirstDcContext) difference = kLastDcContext;
+    flips_ = difference < 0;
+    context_ = std::min(std::abs(difference), kLastDcContext);
+    return value_;
   }
 
  private:
-  static constexpr Codebook kFirst{0, 5, 6};
-  static constexpr Codebook kByDifference[] = {{0, 0, 1}, {0, 1, 2}, {1, 2, 3}, {0, 3, 4}};
-
-  void Advance(int difference) {
-    previous_ += difference;
-    if (book_ == &kFirst) difference = 3;
-    flips_ = difference < 0;
-    book_ = &kByDifference[std::min(std::abs(difference), 3)];
-  }
-
-  const Codebook* book_ = &kFirst;
-  int previous_ = 0;
+  int context_ = kFirstDcContext;
+  int value_ = 0;
   bool flips_ = false;
 };
 

@@ -136,7 +136,7 @@ class Verifier {
     };
 
     BitReader reader(slice.strings[component]);
-    DcCoder dc;
+    DcReader dc;
     for (int block = 0; block < blocks; ++block) {
       const int value = dc.Read(reader);
       findings_.Require(reader.left() >= 0, "rule 7: ", name, " ends before its DC values do");
