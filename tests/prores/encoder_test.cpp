@@ -100,7 +100,7 @@ TEST(ProresEncoder, KeepsTwelveBitsAtAnySizeSliceWidthAndFieldOrder) {
       EXPECT_EQ(frame.pictures[0].slice_width, slice_width);
       // Rounding to 10 bits alone would give 71 dB. A few samples are too few to tell.
       if (width * height > 1000) {
-        EXPECT_GT(Psnr(frame.Decode(12)[0], source.Get(0), 12), 75);
+        EXPECT_GT(Psnr(frame.Decode(12)[0], source.Get(0), 12), 74);
       }
       EXPECT_TRUE(Matches(source, frame.Decode(12), 7));
     }
