@@ -20,6 +20,9 @@ class Contender {
   virtual size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) = 0;
   virtual void Decode(std::span<const uint8_t> frame, kiln_picture& picture) = 0;
 
+  // From now on, or until it is given no frame, pictures stay on the GPU and start as this frame.
+  virtual void UseImages(kiln_pixel_format /*format*/, std::span<const uint8_t> /*frame*/) {}
+
   [[nodiscard]] virtual bool can_encode() const { return true; }
   // A program repeats its work within one call. This is the last call's time for one frame.
   [[nodiscard]] virtual std::optional<double> OwnMicroseconds() const { return std::nullopt; }

@@ -43,6 +43,7 @@ int Run(int argc, char** argv) {
   app.add_option("--frames", settings.frames, "How many to time")->check(CLI::PositiveNumber);
   app.add_option("--pace", settings.pace, "Frames a second. Default: back to back");
   app.add_flag("--registered", settings.registers_memory, "Register the pictures' memory");
+  app.add_flag("--images", settings.uses_images, "Keep PyroWave's pictures on the GPU");
   app.add_flag("--time-gpu", settings.context.time_gpu, "Show the GPU's stages");
   app.add_option("--upstream", settings.upstream, "Upstream PyroWave's shared library");
   app.add_option("--profile", settings.profile, "proxy, lt, standard, hq, 4444 or 4444xq")

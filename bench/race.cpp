@@ -9,6 +9,7 @@
 #include "../cli/timing.hpp"
 #include "contender.hpp"
 #include "framekiln/pyrowave.h"
+#include "images.hpp"
 #include "source.hpp"
 
 namespace kiln::bench {
@@ -70,26 +71,44 @@ class HeapPicture : public kiln_picture {
 class Framekiln final : public Contender {
  public:
   Framekiln(const Context& context, const kiln_stream_info& stream, const Settings& settings)
-      : encoder_(context, stream, settings.encoder),
+      : context_(context),
+        stream_(stream),
+        encoder_(context, stream, settings.encoder),
         decoder_(context, stream),
-        budget_(settings.budget) {}
+        options_(Sized<kiln_frame_options>({.budget = settings.budget})) {}
 
   size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) override {
     encoded_last_ = true;
-    return encoder_.Encode(picture, buffer, {.budget = budget_}).size();
+    if (!images_) return encoder_.Encode(picture, buffer, options_).size();
+    size_t size = 0;
+    Check(kiln_vulkan_encode(encoder_.get(), &*images_, &options_, nullptr));
+    Check(kiln_vulkan_encode_finish(encoder_.get(), buffer.data(), buffer.size(), &size));
+    return size;
   }
+
   void Decode(std::span<const uint8_t> frame, kiln_picture& picture) override {
     encoded_last_ = false;
-    decoder_.Decode(frame, picture);
+    Check(images_
+              ? kiln_vulkan_decode(decoder_.get(), frame.data(), frame.size(), &*images_, nullptr)
+              : kiln_decode(decoder_.get(), frame.data(), frame.size(), &picture));
   }
+
+  void UseImages(kiln_pixel_format format, std::span<const uint8_t> frame) override {
+    images_.reset();
+    if (!frame.empty()) images_.emplace(context_, stream_, format, frame);
+  }
+
   [[nodiscard]] kiln_timings Timings() const override {
     return encoded_last_ ? encoder_.Timings() : decoder_.Timings();
   }
 
  private:
+  Context context_;
+  kiln_stream_info stream_;
   Encoder encoder_;
   Decoder decoder_;
-  size_t budget_;
+  kiln_frame_options options_;
+  std::optional<Images> images_;
   bool encoded_last_ = false;
 };
 
@@ -227,6 +246,9 @@ void Race(const std::string& path, Settings settings) {
       entries, [](const Entry& entry) { return entry.contender->can_encode(); }));
   std::vector<uint8_t> buffer(stream.codec == KILN_CODEC_PRORES ? sizes.max_frame_size
                                                                 : settings.budget);
+  if (settings.uses_images && stream.codec == KILN_CODEC_PYROWAVE) {
+    for (Entry& entry : entries) entry.contender->UseImages(settings.format, source.frame);
+  }
   Time("encode", encoders, settings,
        [&](Entry& entry) { entry.contender->Encode(original, buffer); });
   for (Entry& entry : encoders) {
@@ -237,6 +259,7 @@ void Race(const std::string& path, Settings settings) {
   const std::vector<uint8_t>& frame =
       settings.decodes_source ? source.frame : encoders.back().frame;
   Time("decode", entries, settings, [&](Entry& entry) { entry.contender->Decode(frame, decoded); });
+  for (Entry& entry : entries) entry.contender->UseImages(0, {});
   CheckFrames(stream, original, encoders);
 }
 

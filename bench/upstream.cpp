@@ -7,7 +7,8 @@
 #if __has_include(<pyrowave.h>)
 
 #include <dlfcn.h>
-#include <vulkan/vulkan_core.h>
+
+#include "images.hpp"
 // That one must come first.
 #include <pyrowave.h>
 
@@ -42,7 +43,7 @@ pyrowave_cpu_buffer BufferOf(const kiln_picture& picture) {
 class Upstream final : public Contender {
  public:
   Upstream(const std::string& library, const kiln_stream_info& stream)
-      : library_(dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+      : stream_(stream), library_(dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL)) {
     const auto width = static_cast<int>(stream.width);
     const auto height = static_cast<int>(stream.height);
     const auto chroma = stream.chroma == KILN_CHROMA_420 ? PYROWAVE_CHROMA_SUBSAMPLING_420
@@ -55,6 +56,7 @@ class Upstream final : public Contender {
   }
 
   ~Upstream() override {
+    DropImages();
     UPSTREAM(decoder_destroy)(decoder_);
     UPSTREAM(encoder_destroy)(encoder_);
     UPSTREAM(device_destroy)(device_);
@@ -63,7 +65,8 @@ class Upstream final : public Contender {
   size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) override {
     const pyrowave_cpu_buffer planes = BufferOf(picture);
     const pyrowave_rate_control rate{buffer.size()};
-    Check(encode_(encoder_, &planes, &rate));
+    Check(images_ ? encode_images_(encoder_, nullptr, nullptr, &views_, &rate)
+                  : encode_(encoder_, &planes, &rate));
     pyrowave_packet packets[2] = {};
     size_t count = 0;
     Check(packetize_(encoder_, packets, 2 * buffer.size(), &count, buffer.data(), buffer.size()));
@@ -76,7 +79,48 @@ class Upstream final : public Contender {
     Check(push_(decoder_, frame.data(), frame.size()));
     if (!is_ready_(decoder_, false))
       throw std::runtime_error("upstream finds the frame incomplete");
-    Check(decode_(decoder_, &planes));
+    if (!images_) return Check(decode_(decoder_, &planes));
+    ++decoded_.sync.value;
+    Check(decode_to_images_(decoder_, nullptr, &decoded_, &views_));
+    const VkSemaphoreWaitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                   nullptr,
+                                   0,
+                                   1,
+                                   &decoded_.sync.semaphore,
+                                   &decoded_.sync.value};
+    wait_(gpu_.device, &wait, UINT64_MAX);
+  }
+
+  // Our own decoder, on upstream's device, makes and fills the images.
+  void UseImages(kiln_pixel_format format, std::span<const uint8_t> frame) override {
+    DropImages();
+    if (frame.empty()) return;
+    UPSTREAM(device_get_vk_device_handles)(device_, &gpu_.instance, &gpu_.physical_device,
+                                           &gpu_.device);
+    reinterpret_cast<PFN_vkGetDeviceQueue>(dlsym(
+        dlopen("libvulkan.so.1", RTLD_NOW), "vkGetDeviceQueue"))(gpu_.device, 0, 0, &gpu_.queue);
+    kiln_context* context = nullptr;
+    kiln::Check(kiln_vulkan_context_create(nullptr, &gpu_, &context));
+    images_.emplace(Context::Adopt(context), stream_, format, frame);
+    for (uint32_t i = 0; i < 3; ++i) {
+      const uint32_t shift = i > 0 && stream_.chroma == KILN_CHROMA_420 ? 1 : 0;
+      const kiln_vulkan_image& image = images_->images[i];
+      views_.planes[i] = {image.image,
+                          stream_.width >> shift,
+                          stream_.height >> shift,
+                          image.format,
+                          image.format,
+                          0,
+                          0,
+                          VK_IMAGE_ASPECT_COLOR_BIT,
+                          VK_COMPONENT_SWIZZLE_IDENTITY,
+                          image.layout};
+    }
+    const VkSemaphoreTypeCreateInfo timeline{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                             VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline};
+    KILN_VK(*images_, vkCreateSemaphore)(gpu_.device, &info, nullptr, &decoded_.sync.semaphore);
+    wait_ = KILN_VK(*images_, vkWaitSemaphores);
   }
 
   std::vector<std::string> Report() override {
@@ -95,7 +139,19 @@ class Upstream final : public Contender {
     return function;
   }
 
+  void DropImages() {
+    if (!images_) return;
+    KILN_VK(*images_, vkDeviceWaitIdle)(gpu_.device);
+    KILN_VK(*images_, vkDestroySemaphore)(gpu_.device, decoded_.sync.semaphore, nullptr);
+    images_.reset();
+  }
+
+  kiln_stream_info stream_;
   void* library_;
+  decltype(&pyrowave_encoder_encode_gpu_synchronous) encode_images_ =
+      UPSTREAM(encoder_encode_gpu_synchronous);
+  decltype(&pyrowave_decoder_decode_gpu_buffer) decode_to_images_ =
+      UPSTREAM(decoder_decode_gpu_buffer);
   decltype(&pyrowave_encoder_encode_cpu_synchronous) encode_ =
       UPSTREAM(encoder_encode_cpu_synchronous);
   decltype(&pyrowave_encoder_packetize) packetize_ = UPSTREAM(encoder_packetize);
@@ -107,6 +163,11 @@ class Upstream final : public Contender {
   pyrowave_device device_ = nullptr;
   pyrowave_encoder encoder_ = nullptr;
   pyrowave_decoder decoder_ = nullptr;
+  kiln_vulkan_device gpu_ = Sized<kiln_vulkan_device>();
+  std::optional<Images> images_;
+  pyrowave_gpu_buffers views_{};
+  pyrowave_gpu_sync_operation decoded_{};
+  PFN_vkWaitSemaphores wait_ = nullptr;
 };
 
 }  // namespace

@@ -18,6 +18,7 @@ add_executable(framekiln_tool
   formats.cpp
   image_output.cpp
   info.cpp
+  lossy_link.cpp
   main.cpp
   muxer.cpp
   output_file.cpp

@@ -57,6 +57,7 @@ kiln_stream_info StreamFor(kiln_codec codec, const Clip& clip, const Options& op
   const EncodeOptions& asked = options.encode;
   if (codec == KILN_CODEC_PRORES) {
     if (asked.chroma) throw UsageError("--chroma is for PyroWave; for ProRes choose a --profile");
+    if (asked.encoder.max_block_size != 0) throw UsageError("--packet-size is for PyroWave");
     return ProresStreamFor(clip, options);
   }
   if (asked.AsksForProres())

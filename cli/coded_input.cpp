@@ -1,5 +1,7 @@
 #include "coded_input.hpp"
 
+#include <algorithm>
+
 #include "formats.hpp"
 #include "messages.hpp"
 
@@ -20,6 +22,8 @@ class CodedInput final : public VideoInput {
         stream_(WithColor(reader_->stream(), options.color)),
         decoder_(About(reader_->clip().name, [&] { return Decoder(context, stream_); })),
         format_(ShapeOf(stream_).format) {
+    if (options.link && stream_.codec == KILN_CODEC_PYROWAVE)
+      link_.emplace(context, stream_, *options.link);
     clip_ = reader_->clip();
     clip_.shape = ShapeOf(stream_);
     if (clip_.rate_numerator == 0) {
@@ -34,6 +38,7 @@ class CodedInput final : public VideoInput {
 
   [[nodiscard]] const CodedReader* reader() const override { return reader_.get(); }
   [[nodiscard]] const kiln_stream_info* stream() const override { return &stream_; }
+  [[nodiscard]] const LossyLink* link() const override { return link_ ? &*link_ : nullptr; }
   [[nodiscard]] CodedFrame coded_frame() const override { return frame_; }
 
   // The decoder converts formats itself, from unrounded samples.
@@ -52,7 +57,9 @@ class CodedInput final : public VideoInput {
   const kiln_picture* CurrentPicture() override {
     if (!picture_) picture_.emplace(context_, format_, stream_.width, stream_.height);
     try {
-      if (const auto damage = decoder_.DecodeDespiteDamage(frame_, *picture_)) {
+      const std::optional<CodedFrame> frame = link_ ? link_->Send(frame_) : frame_;
+      if (!frame) return has_decoded_ ? &*picture_ : Grey();
+      if (const auto damage = decoder_.DecodeDespiteDamage(*frame, *picture_)) {
         ReportDamage(fmt::format("frame {} is damaged: {}", index(), *damage));
       }
       has_decoded_ = true;
@@ -66,10 +73,20 @@ class CodedInput final : public VideoInput {
     return has_decoded_ ? &*picture_ : nullptr;
   }
 
+  // What a client shows until its first frame.
+  const kiln_picture* Grey() {
+    Picture grey(context_, KILN_FORMAT_YUV444P, stream_.width, stream_.height);
+    std::ranges::fill(grey.bytes(), 128);
+    grey.color = stream_.color;
+    Check(kiln_picture_convert(context_.get(), &grey, &*picture_));
+    return &*picture_;
+  }
+
   std::unique_ptr<CodedReader> reader_;
   kiln_stream_info stream_;
   Decoder decoder_;
   kiln_pixel_format format_;
+  std::optional<LossyLink> link_;
   std::optional<Picture> picture_;
   CodedFrame frame_;
   bool has_decoded_ = false;

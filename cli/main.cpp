@@ -107,6 +107,9 @@ void AddEncoding(CLI::App& app, EncodeOptions& encode) {
   AddChoice<kiln_chroma>(app, "--chroma", encode.chroma,
                          {{"420", KILN_CHROMA_420}, {"444", KILN_CHROMA_444}},
                          "PyroWave's subsampling. Default: the least that keeps the input's");
+  app.add_option("--packet-size", encode.encoder.max_block_size,
+                 "Keep each PyroWave block within a packet of this many bytes")
+      ->check(CLI::Range(KILN_MIN_PACKET_SIZE, 1 << 30));
   AddChoice<kiln_effort>(app, "--effort", encode.encoder.effort,
                          {{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}},
                          "best gives a better picture in the same bytes, more slowly");
@@ -168,6 +171,28 @@ void AddPixelFormat(CLI::App& app, Options& options) {
                                        "By FFmpeg's name, such as nv12. Default: the stream's own");
 }
 
+void AddLink(CLI::App& app, std::optional<LinkOptions>& chosen) {
+  const auto link = std::make_shared<LinkOptions>();
+  CLI::Option* loss =
+      app.add_option("--loss", link->loss,
+                     "Show PyroWave through a link that loses this share of packets")
+          ->check(CLI::Range(0.0, 1.0));
+  app.add_option("--packet-size", link->packet_size, "The link's, in bytes. Default: 1200")
+      ->check(CLI::Range(KILN_MIN_PACKET_SIZE, 1 << 30))
+      ->needs(loss);
+  app.add_option("--seed", link->seed, "Chooses which packets are lost")->needs(loss);
+  app.add_option("--min-share", link->min_share,
+                 "The share of its blocks that a frame needs. Default: 0.9")
+      ->check(CLI::Range(0.0, 1.0))
+      ->needs(loss);
+  app.add_flag("--conceal", link->conceal,
+               "Fill losses from the last frame where the picture is still")
+      ->needs(loss);
+  app.parse_complete_callback([link, loss, &chosen] {
+    if (*loss) chosen = *link;
+  });
+}
+
 using Command = ExitStatus (*)(const Options&);
 
 void AddCommands(CLI::App& app, Options& options, Command& chosen) {
@@ -187,6 +212,7 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
              {"y4m", "raw", "png", "tiff", "dpx", "null"});
   AddPixelFormat(decode, options);
+  AddLink(decode, options.input.link);
 
   CLI::App& info = add("info", "Describe a video", Info);
   AddInput(info, options);

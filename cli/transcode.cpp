@@ -121,6 +121,8 @@ ExitStatus Decode(const Options& options) {
   const kiln_pixel_format format =
       PictureOutput::ChooseFormat(options.output, input->clip().shape.format, options.pixel_format);
   input->Request(format, {});
+  if (options.input.link && input->link() == nullptr)
+    throw UsageError("only PyroWave goes through a link with --loss");
 
   Tally tally;
   const kiln_picture* picture = input->Next();
@@ -133,6 +135,7 @@ ExitStatus Decode(const Options& options) {
     tally.Add(input->coded_frame().size());
   }
   output->Finish();
+  if (input->link() != nullptr) Note("{}", input->link()->Summary());
   if (!options.quiet) tally.Report("decoded", decoded, input->context());
   return input->is_damaged() ? kFailed : kDone;
 }

@@ -9,6 +9,7 @@
 #include "clip.hpp"
 #include "coded_stream.hpp"
 #include "contexts.hpp"
+#include "lossy_link.hpp"
 
 namespace kiln::cli {
 
@@ -20,6 +21,8 @@ struct InputOptions {
   kiln_color color{};
   // The library checks its own decoders; this is for FFmpeg's.
   uint64_t max_pixels = uint64_t{8192} * 8192;
+  // Only for PyroWave.
+  std::optional<LinkOptions> link;
 };
 
 class VideoInput {
@@ -32,6 +35,8 @@ class VideoInput {
   // Both are null unless the library decodes this input.
   [[nodiscard]] virtual const kiln_stream_info* stream() const { return nullptr; }
   [[nodiscard]] virtual const CodedReader* reader() const { return nullptr; }
+  // Null unless the options ask for one.
+  [[nodiscard]] virtual const LossyLink* link() const { return nullptr; }
   [[nodiscard]] virtual CodedFrame coded_frame() const { return {}; }
 
   // Makes pictures come in this format, and in this colour as far as it is known, with their planes

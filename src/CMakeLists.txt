@@ -8,9 +8,11 @@ add_library(kiln_objects OBJECT
   api/codecs.cpp
   api/context.cpp
   api/guard.cpp
+  api/packets.cpp
   api/pictures.cpp
   api/prores.cpp
   api/pyrowave.cpp
+  api/vulkan.cpp
   base/cpu.cpp
   base/rate_control.cpp
   base/simd.cpp
@@ -58,16 +60,24 @@ add_library(kiln_objects OBJECT
   pyrowave/gpu/geometry.cpp
   pyrowave/gpu/kernels.cpp
   pyrowave/ladder.cpp
+  pyrowave/packets/assembler.cpp
+  pyrowave/packets/concealer.cpp
+  pyrowave/packets/packetiser.cpp
+  pyrowave/packets/partial_frame.cpp
   pyrowave/syntax/frame_index.cpp
   pyrowave/syntax/headers.cpp
   pyrowave/syntax/layout.cpp
+  pyrowave/syntax/units.cpp
   pyrowave/syntax/verifier.cpp
   vulkan/buffer.cpp
   vulkan/commands.cpp
   vulkan/device.cpp
   vulkan/device_picture.cpp
+  vulkan/extensions.cpp
   vulkan/functions.cpp
   vulkan/host_memory.cpp
+  vulkan/images.cpp
+  vulkan/import.cpp
   vulkan/instance.cpp
 )
 kiln_add_shaders(kiln_objects pyrowave/gpu/shaders

@@ -1,4 +1,6 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Vulkan REQUIRED)
 include(GoogleTest)
 set(KILN_VECTORS_DIR ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "Streams from other encoders")
 
@@ -42,17 +44,23 @@ kiln_add_tests(kiln_library_tests
   prores/decoder_test.cpp
   prores/encoder_test.cpp
   prores/verifier_test.cpp
+  pyrowave/assembler_test.cpp
   pyrowave/color_test.cpp
+  pyrowave/concealment_test.cpp
   pyrowave/damage_test.cpp
   pyrowave/decoder_test.cpp
   pyrowave/encoder_test.cpp
   pyrowave/kernels_test.cpp
+  pyrowave/packetiser_test.cpp
   pyrowave/verifier_test.cpp
 )
-target_link_libraries(kiln_library_tests PRIVATE kiln_objects)
+target_link_libraries(kiln_library_tests PRIVATE kiln_objects rapidcheck)
 # Lavapipe again, with subgroups of 4 instead of 8.
 kiln_discover_tests(kiln_library_tests ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=128
   TEST_FILTER "Pyrowave??coder.*/Vulkan" TEST_SUFFIX "/Narrow")
+
+kiln_add_tests(kiln_vulkan_tests vulkan/client.cpp vulkan/failure_test.cpp vulkan/images_test.cpp)
+target_link_libraries(kiln_vulkan_tests PRIVATE framekiln Vulkan::Vulkan)
 
 # These replace operator new, so they have a program of their own.
 kiln_add_tests(kiln_allocation_tests api/allocation_test.cpp support/allocations.cpp)
@@ -72,7 +80,9 @@ if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
     tool/prores_encode_test.cpp
     tool/pyrowave_test.cpp
     tool/shell.cpp
+    tool/streaming_test.cpp
   )
   target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
-  add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench)
+  add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench
+    decode_file encode_file udp_stream vulkan_client)
 endif()

@@ -312,7 +312,7 @@ typedef struct kiln_stage_time {
   /* A static string. */
   const char* name;
   double microseconds;
-  /* Nonzero for a GPU's stage, which runs while the CPU is in its stage "submit and wait". */
+  /* Nonzero for a GPU's stage, which runs while the CPU is in its stage "wait". */
   uint32_t on_gpu;
 } kiln_stage_time;
 
@@ -350,6 +350,9 @@ typedef enum kiln_effort KILN_INT {
 typedef struct kiln_encoder_options {
   uint32_t struct_size;
   kiln_effort effort;
+  /* For PyroWave: blocks that would be larger are coded more coarsely. Set it to the size of a
+   * packet, which is at least 64. Default: no limit. */
+  uint32_t max_block_size;
 
   /* The rest is for ProRes. */
   /* In macroblocks: 1, 2, 4 or 8. Default: 8. */
@@ -365,6 +368,10 @@ typedef struct kiln_frame_options {
   uint32_t struct_size;
   /* The most bytes that this frame may take, alpha aside. Default: the encoder's default_budget. */
   size_t budget;
+  /* For PyroWave. If has_sequence is nonzero, the frame's sequence number is the low three bits of
+   * `sequence`. Default: one more than the last frame's. */
+  uint32_t has_sequence;
+  uint32_t sequence;
 } kiln_frame_options;
 
 typedef struct kiln_encoder_info {

@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "framekiln/framekiln.h"
@@ -70,6 +71,11 @@ class Context {
     handle_.reset(handle, kiln_context_destroy);
   }
 
+  // Takes over a context from the C API.
+  static Context Adopt(kiln_context* handle) {
+    return {{handle, kiln_context_destroy}, std::in_place};
+  }
+
   [[nodiscard]] kiln_context_info Describe() const {
     auto info = Sized<kiln_context_info>();
     Check(kiln_context_describe(get(), &info));
@@ -79,6 +85,9 @@ class Context {
   [[nodiscard]] kiln_context* get() const { return handle_.get(); }
 
  private:
+  Context(std::shared_ptr<kiln_context> handle, std::in_place_t /*unused*/)
+      : handle_(std::move(handle)) {}
+
   std::shared_ptr<kiln_context> handle_;
 };
 

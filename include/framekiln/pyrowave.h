@@ -35,6 +35,90 @@ KILN_API kiln_status kiln_pyrowave_weighted_error(kiln_context* context,
                                                   const kiln_picture* source, const void* frame,
                                                   size_t size, double errors[3]);
 
+/* ---- Packets. Each object takes one call at a time. ---- */
+
+#define KILN_MIN_PACKET_SIZE 64
+
+typedef struct kiln_packetiser kiln_packetiser;
+
+typedef struct kiln_packet {
+  const uint8_t* data;
+  size_t size;
+} kiln_packet;
+
+typedef struct kiln_packets {
+  uint32_t struct_size;
+  uint32_t count;
+  /* The first this many hold the header and the coarsest level. Without them there is no picture.
+   */
+  uint32_t critical_count;
+  /* Packets over the size, each of one block. The encoder's max_block_size prevents them. */
+  uint32_t oversized_count;
+  /* They and their bytes live until the packetiser's next call. */
+  const kiln_packet* packets;
+} kiln_packets;
+
+KILN_API kiln_status kiln_packetiser_create(kiln_context* context, const kiln_stream_info* stream,
+                                            size_t packet_size, kiln_packetiser** packetiser);
+KILN_API void kiln_packetiser_destroy(kiln_packetiser* packetiser);
+KILN_API kiln_status kiln_packetise(kiln_packetiser* packetiser, const void* frame, size_t size,
+                                    kiln_packets* packets);
+
+typedef struct kiln_assembler kiln_assembler;
+
+typedef struct kiln_assembler_options {
+  uint32_t struct_size;
+  /* Nonzero fills what a frame lost with the last frame's detail, where the picture is still. */
+  uint32_t conceal;
+} kiln_assembler_options;
+
+typedef enum kiln_readiness KILN_INT {
+  KILN_NOT_READY = 0,
+  /* The critical packets and at least min_share of the blocks have come. */
+  KILN_READY_IN_PART = 1,
+  KILN_READY_WHOLE = 2
+} kiln_readiness;
+
+typedef struct kiln_reception {
+  uint32_t struct_size;
+  kiln_readiness readiness;
+  /* The transport's, if packets came with one. */
+  uint32_t frame_number;
+  uint32_t has_critical_packets;
+  uint32_t blocks_received;
+  /* 0 until the header has come. */
+  uint32_t blocks_sent;
+  /* The rest is set only by kiln_assembler_take. The frame is for kiln_decode or
+   * kiln_vulkan_decode, and lives until the next push or take. */
+  uint32_t blocks_concealed;
+  const uint8_t* data;
+  size_t size;
+} kiln_reception;
+
+/* options may be NULL. */
+KILN_API kiln_status kiln_assembler_create(kiln_context* context, const kiln_stream_info* stream,
+                                           const kiln_assembler_options* options,
+                                           kiln_assembler** assembler);
+KILN_API void kiln_assembler_destroy(kiln_assembler* assembler);
+
+/* Takes packets in any order, for the last three frames. Duplicates and late packets are ignored,
+ * and a packet that fails changes nothing.
+ *
+ * frame_number is the transport's, which grows and may wrap round at 2^32. Pass NULL if it has
+ * none: a whole frame is then always shown, even one so late that the frames after it came first.
+ */
+KILN_API kiln_status kiln_assembler_push(kiln_assembler* assembler, const void* packet, size_t size,
+                                         const uint32_t* frame_number);
+/* Describes the newest frame. min_share is from 0 to 1; 0.9 is usual, and 1 asks for whole frames.
+ */
+KILN_API kiln_status kiln_assembler_report(const kiln_assembler* assembler, double min_share,
+                                           kiln_reception* reception);
+/* Gives the newest frame that is ready and has not been given, and gives up on earlier ones. One
+ * that was given in part is given again once it is whole. If there is none, readiness is
+ * KILN_NOT_READY. */
+KILN_API kiln_status kiln_assembler_take(kiln_assembler* assembler, double min_share,
+                                         kiln_reception* frame);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,8 +1,7 @@
 // Probing, decoding and encoding, for every codec.
 
-#include "api/context.hpp"
-#include "api/guard.hpp"
 #include "api/pictures.hpp"
+#include "api/streams.hpp"
 #include "picture/color.hpp"
 #include "prores/codec.hpp"
 #include "pyrowave/codec.hpp"
@@ -15,19 +14,6 @@ const Codec& CodecOf(kiln_codec id) {
   if (id == KILN_CODEC_PRORES) return prores::kCodec;
   Fail(KILN_ERROR_INVALID_ARGUMENT, "unknown codec ", int{id});
 }
-
-template <class Coder>
-struct Stream {
-  Stream(const kiln_context* context, const kiln_stream_info* callers)
-      : resources(Require(context, "context").resources), info(ReadStruct(callers, "stream")) {
-    resources->CheckStream(info);
-  }
-
-  std::shared_ptr<Resources> resources;
-  kiln_stream_info info;
-  std::unique_ptr<Coder> coder;
-  StageTimer timer;
-};
 
 size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacity) {
   if (requested == 0) requested = sizes.default_budget;
@@ -45,15 +31,15 @@ size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacit
 }
 
 }  // namespace
+
+kiln_frame_options WithBudget(const kiln_frame_options* options, const kiln_encoder_info& sizes,
+                              size_t capacity) {
+  kiln_frame_options ours = ReadOptions(options, "options");
+  ours.budget = BudgetOf(sizes, ours.budget, capacity);
+  return ours;
+}
+
 }  // namespace kiln
-
-struct kiln_decoder : kiln::Stream<kiln::FrameDecoder> {
-  using Stream::Stream;
-};
-
-struct kiln_encoder : kiln::Stream<kiln::FrameEncoder> {
-  using Stream::Stream;
-};
 
 using kiln::BytesAt;
 using kiln::CodecOf;
@@ -143,9 +129,9 @@ kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
     const kiln::PictureView view =
         kiln::ViewOf(picture, encoder->info, KILN_ERROR_INVALID_ARGUMENT);
     kiln::CheckColor(view.color);
-    const size_t budget = kiln::BudgetOf(encoder->coder->Describe(),
-                                         kiln::ReadOptions(options, "options").budget, capacity);
-    *size = encoder->coder->Encode(view, budget, BytesAt(buffer, budget, "buffer").data(),
+    const kiln_frame_options settings =
+        kiln::WithBudget(options, encoder->coder->Describe(), capacity);
+    *size = encoder->coder->Encode(view, settings, BytesAt(buffer, capacity, "buffer").data(),
                                    encoder->timer);
   });
 }

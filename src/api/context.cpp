@@ -14,9 +14,15 @@ constexpr uint64_t kDefaultMaxPixels = uint64_t{8192} * 8192;
 
 }  // namespace
 
-Resources::Resources(const kiln_context_options& options) : options_(options), cpu_(options) {
+Resources::Resources(const kiln_context_options& options,
+                     std::unique_ptr<vulkan::Device> callers_gpu)
+    : options_(options), cpu_(options), gpu_(std::move(callers_gpu)) {
   if (options_.max_side == 0) options_.max_side = kDefaultMaxSide;
   if (options_.max_pixels == 0) options_.max_pixels = kDefaultMaxPixels;
+  if (gpu_) options_.backend = KILN_BACKEND_AUTO;
+}
+
+Resources::Resources(const kiln_context_options& options) : Resources(options, nullptr) {
   RequireArgument(options.backend >= KILN_BACKEND_CPU && options.backend <= KILN_BACKEND_AUTO,
                   "unknown back end ", int{options.backend});
   try {

@@ -20,6 +20,7 @@ class Device;
 class Resources {
  public:
   explicit Resources(const kiln_context_options& options);
+  Resources(const kiln_context_options& options, std::unique_ptr<vulkan::Device> callers_gpu);
   ~Resources();
 
   [[nodiscard]] Cpu& cpu() { return cpu_; }
@@ -36,7 +37,9 @@ class Resources {
     try {
       return make(gpu_.get());
     } catch (const Failure& failure) {
-      if (!gpu_ || options_.backend != KILN_BACKEND_AUTO) throw;
+      const bool is_beyond_gpu =
+          failure.status() == KILN_ERROR_UNSUPPORTED || failure.status() == KILN_ERROR_OVER_LIMIT;
+      if (!gpu_ || options_.backend != KILN_BACKEND_AUTO || !is_beyond_gpu) throw;
       auto made = make(nullptr);
       Log(Text("using the CPU: ", failure.what()));
       return made;

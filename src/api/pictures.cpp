@@ -6,12 +6,17 @@
 
 namespace kiln {
 
+PictureView ShapeOf(const kiln_picture& picture, const kiln_stream_info& stream) {
+  RequireArgument(picture.width == stream.width && picture.height == stream.height,
+                  "the picture is ", picture.width, "x", picture.height, ", but the stream is ",
+                  stream.width, "x", stream.height);
+  return PictureView::ShapeOf(picture);
+}
+
 PictureView ViewOf(const kiln_picture* picture, const kiln_stream_info& stream,
                    kiln_status too_small) {
   const kiln_picture ours = ReadStruct(picture, "picture");
-  RequireArgument(ours.width == stream.width && ours.height == stream.height, "the picture is ",
-                  ours.width, "x", ours.height, ", but the stream is ", stream.width, "x",
-                  stream.height);
+  ShapeOf(ours, stream);
   return PictureView::Of(ours, too_small);
 }
 

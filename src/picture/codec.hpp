@@ -23,19 +23,41 @@ struct DecodedFrame {
   std::string damage;  // Empty for a whole frame.
 };
 
+// A codec that runs on the GPU takes pictures that are images too, and can leave frames in flight.
+class QueuedDecoder {
+ public:
+  virtual void Finish() = 0;
+
+ protected:
+  ~QueuedDecoder() = default;
+};
+
+class QueuedEncoder {
+ public:
+  virtual void Start(const PictureView& picture, const kiln_frame_options& options,
+                     StageTimer& timer) = 0;
+  // Of the oldest frame.
+  virtual size_t Finish(MutableBytes buffer, StageTimer& timer) = 0;
+
+ protected:
+  ~QueuedEncoder() = default;
+};
+
 class FrameDecoder {
  public:
   virtual ~FrameDecoder() = default;
+  virtual QueuedDecoder* on_gpu() { return nullptr; }
   virtual DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) = 0;
 };
 
 class FrameEncoder {
  public:
   virtual ~FrameEncoder() = default;
+  virtual QueuedEncoder* on_gpu() { return nullptr; }
   [[nodiscard]] virtual kiln_encoder_info Describe() const = 0;
   // The budget lies within the described sizes, and the buffer holds it and any alpha.
-  virtual size_t Encode(const PictureView& picture, size_t budget, uint8_t* buffer,
-                        StageTimer& timer) = 0;
+  virtual size_t Encode(const PictureView& picture, const kiln_frame_options& options,
+                        uint8_t* buffer, StageTimer& timer) = 0;
 };
 
 struct Codec {

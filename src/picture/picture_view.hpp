@@ -10,6 +10,10 @@
 
 namespace kiln {
 
+namespace vulkan {
+class Images;
+}
+
 // No codec goes further, and it keeps sizes within an int.
 inline constexpr uint32_t kMaxPictureSide = 65535;
 
@@ -50,6 +54,8 @@ struct PictureView {
   kiln_color color{};
   kiln_field_order field_order = KILN_PROGRESSIVE;
   std::array<Plane, kMaxComponents> planes{};
+  // If set, the planes are null and the samples are in these.
+  const vulkan::Images* images = nullptr;
   // The row at which the planes start, if they hold only part of a picture that is not 4:2:0.
   int first_row = 0;
   // Fields share a 4:2:0 frame's chroma rows, and of an odd number the bottom one gets fewer.

@@ -42,6 +42,8 @@ class DecoderBackend {
   virtual ~DecoderBackend() = default;
   virtual void Decode(FrameIndex& frame, const OutputPlan& plan, const PictureView& picture,
                       StageTimer& timer) = 0;
+  // Waits for the frames in flight. Returns a block of theirs that ran out of signs, or kAbsent.
+  virtual uint32_t Finish() { return FrameIndex::kAbsent; }
 };
 
 struct EncodeJob {
@@ -50,8 +52,8 @@ struct EncodeJob {
   SampleSpace transform;
   const Ladder& ladder;
   uint32_t sequence;
-  // As large as the budget for them.
-  MutableBytes blocks;
+  size_t budget_words;  // For the blocks.
+  int max_block_words;
 };
 
 struct EncodedBlocks {
@@ -62,7 +64,10 @@ struct EncodedBlocks {
 class EncoderBackend {
  public:
   virtual ~EncoderBackend() = default;
-  virtual EncodedBlocks Encode(const EncodeJob& job, StageTimer& timer) = 0;
+  // A GPU can have several frames started, and the CPU one. Finish takes the oldest, and `blocks`
+  // holds its budget.
+  virtual void Start(const EncodeJob& job, StageTimer& timer) = 0;
+  virtual EncodedBlocks Finish(uint8_t* blocks, StageTimer& timer) = 0;
 };
 
 }  // namespace kiln::pyrowave

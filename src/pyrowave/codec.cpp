@@ -1,5 +1,9 @@
 #include "pyrowave/codec.hpp"
 
+#include <vector>
+
+#include "framekiln/pyrowave.h"
+#include "framekiln/vulkan.h"
 #include "pyrowave/backend.hpp"
 #include "pyrowave/cpu/decoder.hpp"
 #include "pyrowave/cpu/encoder.hpp"
@@ -23,12 +27,13 @@ kiln_color EncodedColor(const kiln_stream_info& stream, const PictureView& pictu
   return SignallableColor(Merge(stream.color, Merge(YcbcrColorOf(picture), from_rgb)));
 }
 
-class Decoder final : public FrameDecoder {
+class Decoder final : public FrameDecoder, QueuedDecoder {
  public:
   Decoder(const kiln_stream_info& stream, Cpu& cpu, vulkan::Device* gpu)
       : stream_(stream),
         layout_(stream.width, stream.height, stream.chroma),
         index_(layout_),
+        is_on_gpu_(gpu != nullptr),
         backend_(gpu != nullptr ? MakeGpuDecoder(layout_, cpu, *gpu)
                                 : MakeCpuDecoder(layout_, cpu)) {}
 
@@ -42,22 +47,40 @@ class Decoder final : public FrameDecoder {
     return {.color = color, .damage = index_.damage()};
   }
 
+  QueuedDecoder* on_gpu() override { return is_on_gpu_ ? this : nullptr; }
+
+  void Finish() override {
+    if (const uint32_t block = backend_->Finish(); block != FrameIndex::kAbsent) {
+      Fail(KILN_ERROR_DAMAGED, "block ", block,
+           " of a frame in flight ended before the last of its signs");
+    }
+  }
+
  private:
   kiln_stream_info stream_;
   Layout layout_;
   FrameIndex index_;
+  bool is_on_gpu_;
   std::unique_ptr<DecoderBackend> backend_;
 };
 
-class Encoder final : public FrameEncoder {
+class Encoder final : public FrameEncoder, QueuedEncoder {
  public:
-  Encoder(const kiln_stream_info& stream, kiln_effort effort, Cpu& cpu, vulkan::Device* gpu)
+  Encoder(const kiln_stream_info& stream, const kiln_encoder_options& options, Cpu& cpu,
+          vulkan::Device* gpu)
       : stream_(stream),
         layout_(stream.width, stream.height, stream.chroma),
-        ladder_(layout_, stream.bit_depth != 0 ? static_cast<int>(stream.bit_depth) : 8) {
+        ladder_(layout_, stream.bit_depth != 0 ? static_cast<int>(stream.bit_depth) : 8),
+        is_on_gpu_(gpu != nullptr) {
     SignallableColor(stream.color);  // Refuses now what every frame would.
-    backend_ = gpu != nullptr ? MakeGpuEncoder(layout_, effort, cpu, *gpu)
-                              : MakeCpuEncoder(layout_, effort, cpu);
+    if (options.max_block_size != 0) {
+      RequireArgument(options.max_block_size >= KILN_MIN_PACKET_SIZE, "max_block_size is at least ",
+                      KILN_MIN_PACKET_SIZE, ", not ", options.max_block_size);
+      max_block_words_ = std::min(static_cast<int>(options.max_block_size / 4), kMaxBlockWords);
+    }
+    backend_ = gpu != nullptr ? MakeGpuEncoder(layout_, options.effort, cpu, *gpu)
+                              : MakeCpuEncoder(layout_, options.effort, cpu);
+    started_.reserve(KILN_VULKAN_FRAMES_IN_FLIGHT);
   }
 
   [[nodiscard]] kiln_encoder_info Describe() const override {
@@ -66,32 +89,67 @@ class Encoder final : public FrameEncoder {
             .max_frame_size = kHeaderBytes + size_t{4} * kMaxBlockWords * layout_.block_count()};
   }
 
-  size_t Encode(const PictureView& picture, size_t budget, uint8_t* buffer,
+  size_t Encode(const PictureView& picture, const kiln_frame_options& options, uint8_t* buffer,
                 StageTimer& timer) override {
+    RequireArgument(started_.empty(), "frames from images are still in flight; finish them first");
+    Start(picture, options, timer);
+    return Finish({buffer, options.budget}, timer);
+  }
+
+  QueuedEncoder* on_gpu() override { return is_on_gpu_ ? this : nullptr; }
+
+  void Start(const PictureView& picture, const kiln_frame_options& options,
+             StageTimer& timer) override {
+    if (started_.size() == KILN_VULKAN_FRAMES_IN_FLIGHT) {
+      Fail(KILN_ERROR_OVER_LIMIT, started_.size(),
+           " frames are in flight already; finish one first");
+    }
     const int depth = SourceDepth(stream_, picture);
     if (ladder_.depth() != depth) ladder_ = Ladder(layout_, depth);
     const kiln_color color = EncodedColor(stream_, picture);
+    const uint32_t sequence =
+        (options.has_sequence != 0 ? options.sequence : next_sequence_) % kSequenceCount;
+    backend_->Start({.picture = picture,
+                     .source = SampleSpace::Of(picture, Merge(stream_.color, color)),
+                     .transform = TransformSpace(stream_.chroma, color, depth),
+                     .ladder = ladder_,
+                     .sequence = sequence,
+                     .budget_words = (options.budget - kHeaderBytes) / 4,
+                     .max_block_words = max_block_words_},
+                    timer);
+    started_.push_back(
+        {{stream_.width, stream_.height, stream_.chroma, color, sequence}, options.budget});
+    next_sequence_ = sequence + 1;
+  }
 
-    const EncodedBlocks blocks =
-        backend_->Encode({.picture = picture,
-                          .source = SampleSpace::Of(picture, Merge(stream_.color, color)),
-                          .transform = TransformSpace(stream_.chroma, color, depth),
-                          .ladder = ladder_,
-                          .sequence = sequence_,
-                          .blocks = {buffer + kHeaderBytes, budget - kHeaderBytes}},
-                         timer);
-    FrameHeader{stream_.width, stream_.height, stream_.chroma, color, sequence_, blocks.count}
-        .Write(buffer);
-    sequence_ = (sequence_ + 1) % kSequenceCount;
+  size_t Finish(MutableBytes buffer, StageTimer& timer) override {
+    RequireArgument(!started_.empty(), "no frame is in flight");
+    auto [header, budget] = started_.front();
+    if (buffer.size() < budget) {
+      Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the buffer has ", buffer.size(),
+           " bytes, but the frame may take ", budget);
+    }
+    started_.erase(started_.begin());
+    const EncodedBlocks blocks = backend_->Finish(&buffer[kHeaderBytes], timer);
+    header.block_count = blocks.count;
+    header.Write(buffer.data());
     return kHeaderBytes + blocks.bytes;
   }
 
  private:
+  struct StartedFrame {
+    FrameHeader header;
+    size_t budget;
+  };
+
   kiln_stream_info stream_;
   Layout layout_;
   Ladder ladder_;
+  bool is_on_gpu_;
+  int max_block_words_ = kMaxBlockWords;
   std::unique_ptr<EncoderBackend> backend_;
-  uint32_t sequence_ = 0;
+  std::vector<StartedFrame> started_;
+  uint32_t next_sequence_ = 0;
 };
 
 SampleSpace OutputSpace(const SampleSpace& transform, const PictureView& picture) {
@@ -110,7 +168,7 @@ std::unique_ptr<FrameDecoder> MakeDecoder(const kiln_stream_info& stream, Cpu& c
 std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
                                           const kiln_encoder_options& options, Cpu& cpu,
                                           vulkan::Device* gpu) {
-  return std::make_unique<Encoder>(stream, options.effort, cpu, gpu);
+  return std::make_unique<Encoder>(stream, options, cpu, gpu);
 }
 
 }  // namespace

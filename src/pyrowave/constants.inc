@@ -17,6 +17,10 @@ KILN_CONSTANT int kMaxBlockWords = 2 + 12 + 32 * kMaxPlanes + 32;
 // The size of a block with one 8x8 block and no planes, which stands in for an empty one.
 KILN_CONSTANT int kEmptyBlockWords = 3;
 
+// A block that is over the size limit is tried again with its scale multiplied by this much.
+KILN_CONSTANT float kLeastCoarsening = 1.0625F;
+KILN_CONSTANT float kCoarseningPerWord = 1.0F / 64.0F;
+
 // The scale codes of 8x8 blocks: the one that is always used, and those that best effort tries.
 KILN_CONSTANT int kUsualScaleCode = 8;
 KILN_CONSTANT int kFinestScaleCode = 4;

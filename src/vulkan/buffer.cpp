@@ -1,6 +1,7 @@
 #include "vulkan/buffer.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.hpp"
 
@@ -26,8 +27,8 @@ Buffer::Buffer(const Device& device, MutableBytes imported)
     : size_(imported.size()), data_(imported.data()) {
   VkMemoryHostPointerPropertiesEXT pointer{
       .sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
-  Check(device.vk().vkGetMemoryHostPointerPropertiesEXT(device.handle(), kHostHandle, data_,
-                                                        &pointer),
+  Check(KILN_DEVICE_FUNCTION(device, vkGetMemoryHostPointerPropertiesEXT)(
+            device.handle(), kHostHandle, data_, &pointer),
         "import memory");
   const VkExternalMemoryBufferCreateInfo external{
       .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kHostHandle};
@@ -79,21 +80,19 @@ void Buffer::Allocate(const Device& device, VkMemoryRequirements needs, Placemen
                                               : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
   for (const VkMemoryPropertyFlags flags : {required | preferred, required}) {
-    for (uint32_t index = 0; index < device.memory().memoryTypeCount; ++index) {
-      const VkMemoryType& type = device.memory().memoryTypes[index];
-      if ((needs.memoryTypeBits >> index & 1) == 0 || (type.propertyFlags & flags) != flags ||
-          needs.size > device.memory().memoryHeaps[type.heapIndex].size) {
-        continue;
-      }
-      const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size,
-                                      index};
-      VkDeviceMemory memory = VK_NULL_HANDLE;
-      result = vk.vkAllocateMemory(device.handle(), &info, nullptr, &memory);
-      if (result != VK_SUCCESS) break;
-      memory_ = {device.handle(), memory, vk.vkFreeMemory};
-      Check(vk.vkBindBufferMemory(device.handle(), handle(), memory, 0), "bind memory");
-      return;
-    }
+    const uint32_t types = needs.memoryTypeBits & device.MemoryTypesWith(flags);
+    const auto index = static_cast<uint32_t>(std::countr_zero(types));
+    if (types == 0 ||
+        needs.size > device.memory().memoryHeaps[device.memory().memoryTypes[index].heapIndex].size)
+      continue;
+    const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size,
+                                    index};
+    VkDeviceMemory memory = VK_NULL_HANDLE;
+    result = vk.vkAllocateMemory(device.handle(), &info, nullptr, &memory);
+    if (result != VK_SUCCESS) continue;
+    memory_ = {device.handle(), memory, vk.vkFreeMemory};
+    Check(vk.vkBindBufferMemory(device.handle(), handle(), memory, 0), "bind memory");
+    return;
   }
   Check(result, "allocate memory");
 }

@@ -13,6 +13,20 @@ constexpr VkAccessFlags kWorkWrites = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRA
 constexpr VkAccessFlags kWorkAccess =
     kWorkWrites | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
 
+struct Semaphores {
+  explicit Semaphores(std::span<const kiln_vulkan_semaphore> list) {
+    for (size_t i = 0; i < list.size(); ++i) {
+      handles[i] = list[i].semaphore;
+      values[i] = list[i].value;
+      has_timeline = has_timeline || list[i].value != 0;
+    }
+  }
+
+  std::array<VkSemaphore, KILN_VULKAN_MAX_SEMAPHORES> handles{};
+  std::array<uint64_t, KILN_VULKAN_MAX_SEMAPHORES> values{};
+  bool has_timeline = false;
+};
+
 }  // namespace
 
 Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
@@ -25,7 +39,7 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
       .commandPool = command_pool_.get(),
       .commandBufferCount = 1};
-  Check(vk_.vkAllocateCommandBuffers(device.handle(), &commands, &commands_),
+  Check(vk_.vkAllocateCommandBuffers(device.handle(), &commands, &own_commands_),
         "make a command buffer");
 
   const VkDescriptorPoolSize pool_size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxBindings};
@@ -54,16 +68,25 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
   }
 }
 
-void Commands::Begin(std::initializer_list<const Buffer*> bindings) {
+Commands::~Commands() {
+  if (is_in_flight_) vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX);
+}
+
+void Commands::Begin(std::initializer_list<const Buffer*> bindings, const kiln_vulkan_work* work) {
   CheckBindable(device_, bindings);
-  Check(vk_.vkResetCommandPool(device_.handle(), command_pool_.get(), 0), "reset commands");
-  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  Check(vk_.vkBeginCommandBuffer(commands_, &begin), "record commands");
+  work_ = work != nullptr ? *work : kiln_vulkan_work{};
+  commands_ = work_.command_buffer;
+  if (commands_ == VK_NULL_HANDLE) {
+    commands_ = own_commands_;
+    Check(vk_.vkResetCommandPool(device_.handle(), command_pool_.get(), 0), "reset commands");
+    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    Check(vk_.vkBeginCommandBuffer(commands_, &begin), "record commands");
+  }
   Bind(bindings);
   bound_pipeline_ = VK_NULL_HANDLE;
   stage_count_ = 0;
-  if (device_.times_stages()) {
+  if (is_timed()) {
     vk_.vkCmdResetQueryPool(commands_, timestamps_.get(), 0, kMaxStages + 1);
     WriteTimestamp();
   }
@@ -102,6 +125,16 @@ void Commands::Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> re
   vk_.vkCmdCopyBuffer(commands_, from, to, static_cast<uint32_t>(regions.size()), regions.data());
 }
 
+void Commands::Copy(const Buffer& from, VkImage to, VkImageLayout layout,
+                    const VkBufferImageCopy& region) {
+  vk_.vkCmdCopyBufferToImage(commands_, from.handle(), to, layout, 1, &region);
+}
+
+void Commands::Copy(VkImage from, VkImageLayout layout, const Buffer& to,
+                    const VkBufferImageCopy& region) {
+  vk_.vkCmdCopyImageToBuffer(commands_, from, layout, to.handle(), 1, &region);
+}
+
 void Commands::Clear(const Buffer& buffer, size_t size) {
   vk_.vkCmdFillBuffer(commands_, buffer.handle(), 0, size, 0);
 }
@@ -116,8 +149,16 @@ void Commands::Barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_acce
 
 void Commands::Barrier() { Barrier(kWorkStages, kWorkAccess); }
 
+void Commands::Barrier(std::span<const VkImageMemoryBarrier> images) {
+  const VkMemoryBarrier buffers{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWorkWrites,
+                                kWorkAccess};
+  vk_.vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &buffers, 0, nullptr,
+                           static_cast<uint32_t>(images.size()), images.data());
+}
+
 void Commands::EndStage(const char* name) {
-  if (!device_.times_stages()) return;
+  if (!is_timed()) return;
   stage_names_.at(stage_count_++) = name;
   WriteTimestamp();
 }
@@ -127,18 +168,41 @@ void Commands::WriteTimestamp() {
                           stage_count_);
 }
 
-void Commands::SubmitAndWait(StageTimer& timer) {
+void Commands::Submit(StageTimer& timer) {
   // The next frame reuses the buffers, so it has to wait as well.
   Barrier(kWorkStages | VK_PIPELINE_STAGE_HOST_BIT, kWorkAccess | VK_ACCESS_HOST_READ_BIT);
+  timer.EndStage("record");
+  if (commands_ != own_commands_) return;
   Check(vk_.vkEndCommandBuffer(commands_), "record commands");
   Check(vk_.vkResetFences(device_.handle(), 1, &fence_.get()), "reset a fence");
-  timer.EndStage("record");
 
-  device_.Submit(commands_, fence_.get());
+  const Semaphores waits({work_.waits, work_.wait_count});
+  const Semaphores signals({work_.signals, work_.signal_count});
+  // Only transfers touch the caller's images.
+  std::array<VkPipelineStageFlags, KILN_VULKAN_MAX_SEMAPHORES> stages{};
+  stages.fill(VK_PIPELINE_STAGE_TRANSFER_BIT);
+  const VkTimelineSemaphoreSubmitInfo values{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                             nullptr,
+                                             work_.wait_count,
+                                             waits.values.data(),
+                                             work_.signal_count,
+                                             signals.values.data()};
+  device_.Submit({VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                  waits.has_timeline || signals.has_timeline ? &values : nullptr, work_.wait_count,
+                  waits.handles.data(), stages.data(), 1, &commands_, work_.signal_count,
+                  signals.handles.data()},
+                 fence_.get());
+  is_in_flight_ = true;
+  timer.EndStage("submit");
+}
+
+void Commands::Wait(StageTimer& timer) {
+  if (!is_in_flight_) return;
   Check(vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX),
         "finish a frame");
-  timer.EndStage("submit and wait");
-  if (device_.times_stages()) ReportStages(timer);
+  is_in_flight_ = false;
+  timer.EndStage("wait");
+  if (is_timed()) ReportStages(timer);
 }
 
 void Commands::ReportStages(StageTimer& timer) const {

@@ -16,13 +16,19 @@ struct Grid {
   int z = 1;
 };
 
-// Records the work of one frame, submits it and waits for it.
+// The work of one frame: recorded and submitted, or recorded into the caller's command buffer.
 class Commands {
  public:
   explicit Commands(Device& device);
+  ~Commands();
+  Commands(const Commands&) = delete;
+  Commands& operator=(const Commands&) = delete;
 
-  // The buffers become bindings 0 and up of every kernel.
-  void Begin(std::initializer_list<const Buffer*> bindings);
+  [[nodiscard]] uint32_t queue_family() const { return device_.gpu().queue_family; }
+
+  // The last frame must have been waited for. The buffers become bindings 0 and up of every kernel.
+  // `work` may be null, and must live until Submit.
+  void Begin(std::initializer_list<const Buffer*> bindings, const kiln_vulkan_work* work = nullptr);
 
   template <class Constants>
   void Dispatch(const Kernel& kernel, const Constants& constants, Grid workgroups) {
@@ -30,15 +36,20 @@ class Commands {
     Dispatch(kernel, &constants, sizeof constants, workgroups);
   }
   void Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions);
+  void Copy(const Buffer& from, VkImage to, VkImageLayout layout, const VkBufferImageCopy& region);
+  void Copy(VkImage from, VkImageLayout layout, const Buffer& to, const VkBufferImageCopy& region);
   void Clear(const Buffer& buffer, size_t size);
 
   // What follows waits for what came before, and sees its results.
   void Barrier();
+  // The same for images, whatever others do with them before or after.
+  void Barrier(std::span<const VkImageMemoryBarrier> images);
   // Names the work since the last stage, for timings.
   void EndStage(const char* name);
 
-  // When it returns, the CPU sees all results.
-  void SubmitAndWait(StageTimer& timer);
+  void Submit(StageTimer& timer);
+  // When it returns, the CPU sees all results of what was submitted here.
+  void Wait(StageTimer& timer);
 
  private:
   static constexpr uint32_t kMaxStages = 10;
@@ -46,6 +57,9 @@ class Commands {
   void Bind(std::initializer_list<const Buffer*> bindings);
   void Dispatch(const Kernel& kernel, const void* constants, uint32_t size, Grid workgroups);
   void Barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_access);
+  [[nodiscard]] bool is_timed() const {
+    return device_.times_stages() && commands_ == own_commands_;
+  }
   void WriteTimestamp();
   void ReportStages(StageTimer& timer) const;
 
@@ -55,9 +69,12 @@ class Commands {
   Owned<VkDescriptorPool> descriptor_pool_;
   Owned<VkFence> fence_;
   Owned<VkQueryPool> timestamps_;
-  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  VkCommandBuffer own_commands_ = VK_NULL_HANDLE;
   VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
 
+  kiln_vulkan_work work_{};
+  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  bool is_in_flight_ = false;
   VkPipeline bound_pipeline_ = VK_NULL_HANDLE;
   std::array<const char*, kMaxStages> stage_names_{};
   uint32_t stage_count_ = 0;

@@ -51,13 +51,19 @@ class HostMemory;
 class Device {
  public:
   Device(std::unique_ptr<Instance> instance, const Gpu& gpu, bool times_stages);
+  // The caller's, which stays theirs.
+  Device(const kiln_vulkan_device& callers, bool times_stages);
   ~Device();
 
   [[nodiscard]] const DeviceFunctions& vk() const { return vk_; }
   [[nodiscard]] VkDevice handle() const { return device_.get(); }
+  [[nodiscard]] const Instance& instance() const { return *instance_; }
+  [[nodiscard]] const Extensions& extensions() const { return extensions_; }
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
   [[nodiscard]] const VkPhysicalDeviceLimits& limits() const { return gpu_.properties.limits; }
   [[nodiscard]] const VkPhysicalDeviceMemoryProperties& memory() const { return memory_; }
+  // A bit for each.
+  [[nodiscard]] uint32_t MemoryTypesWith(VkMemoryPropertyFlags flags) const;
   // What imported host memory must be aligned to, or 0 if the driver imports none.
   [[nodiscard]] size_t host_import_alignment() const { return host_import_alignment_; }
   [[nodiscard]] bool times_stages() const { return times_stages_; }
@@ -69,7 +75,9 @@ class Device {
   // Compiled on first use, and kept.
   VkPipeline Pipeline(const Kernel& kernel);
 
-  void Submit(VkCommandBuffer commands, VkFence fence);
+  void Submit(const VkSubmitInfo& info, VkFence fence);
+  // With a lock that keeps other users of the queue apart from Submit.
+  kiln_vulkan_device Describe();
 
   template <class Handle, class Info>
   [[nodiscard]] Owned<Handle> Make(
@@ -82,28 +90,38 @@ class Device {
 
  private:
   struct DestroyDevice {
-    const DeviceFunctions* vk;
-    void operator()(VkDevice device) const { vk->vkDestroyDevice(device, nullptr); }
+    const DeviceFunctions* vk;  // Null if it is the caller's.
+    void operator()(VkDevice device) const {
+      if (vk != nullptr) vk->vkDestroyDevice(device, nullptr);
+    }
   };
 
   void Open();
+  void SetUp();
   void MakeLayouts();
 
   std::unique_ptr<Instance> instance_;
   Gpu gpu_;
+  Extensions extensions_;
   bool times_stages_;
   VkPhysicalDeviceMemoryProperties memory_{};
   size_t host_import_alignment_ = 0;
   DeviceFunctions vk_;
-  std::unique_ptr<VkDevice_T, DestroyDevice> device_{nullptr, {&vk_}};
+  std::unique_ptr<VkDevice_T, DestroyDevice> device_;
   Owned<VkDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout> pipeline_layout_;
   std::unique_ptr<HostMemory> host_memory_;
 
   std::mutex queue_mutex_;
   VkQueue queue_ = VK_NULL_HANDLE;
+  kiln_vulkan_device callers_{};  // For its lock.
   std::mutex pipelines_mutex_;
   std::map<std::pair<const uint32_t*, int>, Owned<VkPipeline>> pipelines_;
 };
+
+// A function of an extension that the device has enabled.
+#define KILN_DEVICE_FUNCTION(device, name) \
+  reinterpret_cast<PFN_##name>(            \
+      (device).instance().vk().vkGetDeviceProcAddr((device).handle(), #name))
 
 }  // namespace kiln::vulkan

@@ -9,21 +9,20 @@ constexpr size_t kWordBytes = 4;
 
 }  // namespace
 
-PlaneWords::PlaneWords(const PictureView& shape, uint32_t first) : end(first) {
-  for (int plane = 0; plane < shape.format.plane_count(); ++plane) {
-    offsets[plane] = end;
-    strides[plane] = static_cast<uint32_t>(DivCeil(shape.RowBytes(plane), kWordBytes));
-    end += strides[plane] * shape.RowCount(plane);
-  }
-}
-
 void DevicePicture::Open(const PictureView& picture, PixelFormat format,
                          const std::optional<Conversion>& conversion, uint32_t scratch_words) {
   const PictureView shape{format, picture.width, picture.height};
   Frame& frame = frame_.emplace(Frame{picture, shape, conversion, PlaneWords(shape, 0)});
-  buffer_.Reserve(device_, CheckedProduct(frame.planes.end + scratch_words, kWordBytes),
-                  Placement::kDevice);
-  if (!conversion && FindRegisteredPlanes(frame)) return;
+  if (picture.images != nullptr && conversion) {
+    Fail(KILN_ERROR_UNSUPPORTED,
+         "images must be RGB, or Y'CbCr with the stream's subsampling, siting and matrix");
+  }
+  if (const size_t size = CheckedProduct(frame.planes.end + scratch_words, kWordBytes);
+      size > buffer_.size()) {
+    Buffer larger(device_, size, Placement::kDevice);
+    outgrown_.push_back(std::exchange(buffer_, std::move(larger)));
+  }
+  if (picture.images != nullptr || (!conversion && FindRegisteredPlanes(frame))) return;
   staging_.Reserve(device_, shape.PackedSize(kWordBytes), Placement::kHost);
   frame.staged = shape.PackedAt(staging_.data(), kWordBytes);
 }
@@ -41,11 +40,11 @@ bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {
 
 void DevicePicture::Upload(Commands& commands) {
   if (frame_->is_staged()) CopyOnCpu(frame_->picture, frame_->staged);
-  RecordCopies(commands, Direction::kUpload);
+  RecordCopies(commands, Direction::kIntoBuffer);
 }
 
 void DevicePicture::RecordDownload(Commands& commands) {
-  RecordCopies(commands, Direction::kDownload);
+  RecordCopies(commands, Direction::kOutOfBuffer);
 }
 
 void DevicePicture::FinishDownload() {
@@ -61,18 +60,29 @@ void DevicePicture::CopyOnCpu(const PictureView& from, const PictureView& to) {
 }
 
 void DevicePicture::RecordCopies(Commands& commands, Direction direction) {
+  const Frame& frame = *frame_;
+  if (frame.picture.images != nullptr) {
+    frame.picture.images->RecordCopy(commands, buffer_, frame.staged, frame.planes);
+    return;
+  }
+  if (direction == Direction::kOutOfBuffer) commands.Barrier();
+  RecordMemoryCopies(commands, direction);
+  if (direction == Direction::kIntoBuffer) commands.Barrier();
+}
+
+void DevicePicture::RecordMemoryCopies(Commands& commands, Direction direction) {
+  const Frame& frame = *frame_;
   const auto add = [&](size_t host_offset, size_t device_offset, size_t size) {
-    regions_.push_back(direction == Direction::kUpload
+    regions_.push_back(direction == Direction::kIntoBuffer
                            ? VkBufferCopy{host_offset, device_offset, size}
                            : VkBufferCopy{device_offset, host_offset, size});
   };
   const auto record = [&](VkBuffer host) {
-    if (direction == Direction::kUpload) commands.Copy(host, buffer_.handle(), regions_);
-    if (direction == Direction::kDownload) commands.Copy(buffer_.handle(), host, regions_);
+    if (direction == Direction::kIntoBuffer) commands.Copy(host, buffer_.handle(), regions_);
+    if (direction == Direction::kOutOfBuffer) commands.Copy(buffer_.handle(), host, regions_);
     regions_.clear();
   };
 
-  const Frame& frame = *frame_;
   if (frame.is_staged()) {
     add(0, 0, kWordBytes * frame.planes.end);
     record(staging_.handle());

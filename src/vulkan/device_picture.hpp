@@ -6,24 +6,14 @@
 
 #include "base/cpu.hpp"
 #include "picture/picture_copier.hpp"
-#include "vulkan/commands.hpp"
 #include "vulkan/host_memory.hpp"
+#include "vulkan/images.hpp"
 
 namespace kiln::vulkan {
 
-// Where a picture's planes lie in a buffer, in the 32-bit words that kernels load and store.
-struct PlaneWords {
-  // Back to back, from the word `first`.
-  PlaneWords(const PictureView& shape, uint32_t first);
-
-  std::array<uint32_t, kMaxComponents> offsets{};
-  std::array<uint32_t, kMaxComponents> strides{};
-  uint32_t end;
-};
-
 // A picture in the GPU's memory, and the ways between it and the caller's picture. The GPU copies
-// registered memory by itself. Other memory, and formats that kernels lack, pass through a staging
-// buffer, which the CPU copies or converts.
+// images and registered memory by itself. Other memory, and formats that kernels lack, pass through
+// a staging buffer, which the CPU copies or converts.
 class DevicePicture {
  public:
   DevicePicture(const Device& device, Cpu& cpu) : device_(device), copier_(cpu) {}
@@ -36,14 +26,18 @@ class DevicePicture {
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
   [[nodiscard]] const PlaneWords& planes() const { return frame_->planes; }
 
+  // Null if the call waits.
+  [[nodiscard]] const kiln_vulkan_work* work() const {
+    return frame_->picture.images != nullptr ? frame_->picture.images->work() : nullptr;
+  }
+
+  // Both come with the barriers that they need.
   void Upload(Commands& commands);
   void RecordDownload(Commands& commands);
   // After the commands have run.
   void FinishDownload();
 
  private:
-  enum class Direction : uint8_t { kUpload, kDownload };
-
   struct Frame {
     PictureView picture;
     PictureView staged;  // Its planes are null if the GPU copies the picture by itself.
@@ -57,10 +51,12 @@ class DevicePicture {
   bool FindRegisteredPlanes(Frame& frame) const;
   void CopyOnCpu(const PictureView& from, const PictureView& to);
   void RecordCopies(Commands& commands, Direction direction);
+  void RecordMemoryCopies(Commands& commands, Direction direction);
 
   const Device& device_;
   PictureCopier copier_;
   Buffer buffer_;
+  std::vector<Buffer> outgrown_;  // Frames in flight may still use them.
   Buffer staging_;
   std::optional<Frame> frame_;
   std::vector<VkBufferCopy> regions_;

@@ -2,69 +2,78 @@
 // the library can share a program with any other loader.
 #pragma once
 
-#define VK_NO_PROTOTYPES
-#include <vulkan/vulkan_core.h>
-
 #include <vector>
+
+#include "framekiln/vulkan.h"
 
 namespace kiln::vulkan {
 
-#define KILN_INSTANCE_FUNCTIONS(X)        \
-  X(vkCreateDevice)                       \
-  X(vkDestroyInstance)                    \
-  X(vkEnumerateDeviceExtensionProperties) \
-  X(vkEnumeratePhysicalDevices)           \
-  X(vkGetDeviceProcAddr)                  \
-  X(vkGetPhysicalDeviceMemoryProperties)  \
-  X(vkGetPhysicalDeviceProperties)        \
-  X(vkGetPhysicalDeviceProperties2)       \
+#define KILN_INSTANCE_FUNCTIONS(X)                  \
+  X(vkCreateDevice)                                 \
+  X(vkDestroyInstance)                              \
+  X(vkEnumerateDeviceExtensionProperties)           \
+  X(vkEnumeratePhysicalDevices)                     \
+  X(vkGetDeviceProcAddr)                            \
+  X(vkGetPhysicalDeviceExternalSemaphoreProperties) \
+  X(vkGetPhysicalDeviceImageFormatProperties2)      \
+  X(vkGetPhysicalDeviceMemoryProperties)            \
+  X(vkGetPhysicalDeviceProperties)                  \
+  X(vkGetPhysicalDeviceProperties2)                 \
   X(vkGetPhysicalDeviceQueueFamilyProperties)
 
-#define KILN_DEVICE_FUNCTIONS(X)         \
-  X(vkAllocateCommandBuffers)            \
-  X(vkAllocateDescriptorSets)            \
-  X(vkAllocateMemory)                    \
-  X(vkBeginCommandBuffer)                \
-  X(vkBindBufferMemory)                  \
-  X(vkCmdBindDescriptorSets)             \
-  X(vkCmdBindPipeline)                   \
-  X(vkCmdCopyBuffer)                     \
-  X(vkCmdDispatch)                       \
-  X(vkCmdFillBuffer)                     \
-  X(vkCmdPipelineBarrier)                \
-  X(vkCmdPushConstants)                  \
-  X(vkCmdResetQueryPool)                 \
-  X(vkCmdWriteTimestamp)                 \
-  X(vkCreateBuffer)                      \
-  X(vkCreateCommandPool)                 \
-  X(vkCreateComputePipelines)            \
-  X(vkCreateDescriptorPool)              \
-  X(vkCreateDescriptorSetLayout)         \
-  X(vkCreateFence)                       \
-  X(vkCreatePipelineLayout)              \
-  X(vkCreateQueryPool)                   \
-  X(vkCreateShaderModule)                \
-  X(vkDestroyBuffer)                     \
-  X(vkDestroyCommandPool)                \
-  X(vkDestroyDescriptorPool)             \
-  X(vkDestroyDescriptorSetLayout)        \
-  X(vkDestroyDevice)                     \
-  X(vkDestroyFence)                      \
-  X(vkDestroyPipeline)                   \
-  X(vkDestroyPipelineLayout)             \
-  X(vkDestroyQueryPool)                  \
-  X(vkDestroyShaderModule)               \
-  X(vkEndCommandBuffer)                  \
-  X(vkFreeMemory)                        \
-  X(vkGetBufferMemoryRequirements)       \
-  X(vkGetDeviceQueue)                    \
-  X(vkGetMemoryHostPointerPropertiesEXT) \
-  X(vkGetQueryPoolResults)               \
-  X(vkMapMemory)                         \
-  X(vkQueueSubmit)                       \
-  X(vkResetCommandPool)                  \
-  X(vkResetFences)                       \
-  X(vkUpdateDescriptorSets)              \
+#define KILN_DEVICE_FUNCTIONS(X)   \
+  X(vkAllocateCommandBuffers)      \
+  X(vkAllocateDescriptorSets)      \
+  X(vkAllocateMemory)              \
+  X(vkBeginCommandBuffer)          \
+  X(vkBindBufferMemory)            \
+  X(vkBindImageMemory)             \
+  X(vkCmdBindDescriptorSets)       \
+  X(vkCmdBindPipeline)             \
+  X(vkCmdCopyBuffer)               \
+  X(vkCmdCopyBufferToImage)        \
+  X(vkCmdCopyImageToBuffer)        \
+  X(vkCmdDispatch)                 \
+  X(vkCmdFillBuffer)               \
+  X(vkCmdPipelineBarrier)          \
+  X(vkCmdPushConstants)            \
+  X(vkCmdResetQueryPool)           \
+  X(vkCmdWriteTimestamp)           \
+  X(vkCreateBuffer)                \
+  X(vkCreateCommandPool)           \
+  X(vkCreateComputePipelines)      \
+  X(vkCreateDescriptorPool)        \
+  X(vkCreateDescriptorSetLayout)   \
+  X(vkCreateFence)                 \
+  X(vkCreateImage)                 \
+  X(vkCreatePipelineLayout)        \
+  X(vkCreateQueryPool)             \
+  X(vkCreateSemaphore)             \
+  X(vkCreateShaderModule)          \
+  X(vkDestroyBuffer)               \
+  X(vkDestroyCommandPool)          \
+  X(vkDestroyDescriptorPool)       \
+  X(vkDestroyDescriptorSetLayout)  \
+  X(vkDestroyDevice)               \
+  X(vkDestroyFence)                \
+  X(vkDestroyImage)                \
+  X(vkDestroyPipeline)             \
+  X(vkDestroyPipelineLayout)       \
+  X(vkDestroyQueryPool)            \
+  X(vkDestroySemaphore)            \
+  X(vkDestroyShaderModule)         \
+  X(vkEndCommandBuffer)            \
+  X(vkFreeMemory)                  \
+  X(vkGetBufferMemoryRequirements) \
+  X(vkGetDeviceQueue)              \
+  X(vkGetFenceStatus)              \
+  X(vkGetImageMemoryRequirements)  \
+  X(vkGetQueryPoolResults)         \
+  X(vkMapMemory)                   \
+  X(vkQueueSubmit)                 \
+  X(vkResetCommandPool)            \
+  X(vkResetFences)                 \
+  X(vkUpdateDescriptorSets)        \
   X(vkWaitForFences)
 
 #define KILN_DECLARE_FUNCTION(name) PFN_##name name = nullptr;
@@ -74,7 +83,6 @@ struct InstanceFunctions {
   KILN_INSTANCE_FUNCTIONS(KILN_DECLARE_FUNCTION)
 };
 
-// Those of extensions that the device has not enabled are null.
 struct DeviceFunctions {
   void Load(PFN_vkGetDeviceProcAddr lookup, VkDevice owner);
   KILN_DEVICE_FUNCTIONS(KILN_DECLARE_FUNCTION)

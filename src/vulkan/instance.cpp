@@ -24,36 +24,76 @@ int ComputeMerit(const VkQueueFamilyProperties& family) {
 
 }  // namespace
 
-Instance::Instance() {
-  const PFN_vkGetInstanceProcAddr lookup = SystemLoader();
+Instance::Instance() : is_own_(true), lookup_(SystemLoader()) {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "Framekiln",
                                       .engineVersion = KILN_VERSION,
                                       .apiVersion = VK_API_VERSION_1_1};
-  const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                  .pApplicationInfo = &application};
-  const auto create = reinterpret_cast<PFN_vkCreateInstance>(lookup(nullptr, "vkCreateInstance"));
+  VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                            .pApplicationInfo = &application};
+#ifdef __APPLE__
+  // The loader lists MoltenVK only to those who ask.
+  const char* const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+  info.enabledExtensionCount = 1;
+  info.ppEnabledExtensionNames = &portability;
+#endif
+  const auto create = reinterpret_cast<PFN_vkCreateInstance>(lookup_(nullptr, "vkCreateInstance"));
   Check(create(&info, nullptr, &handle_), "start");
-  vk_.Load(lookup, handle_);
+  vk_.Load(lookup_, handle_);
 }
 
-Instance::~Instance() { vk_.vkDestroyInstance(handle_, nullptr); }
+Instance::Instance(const kiln_vulkan_device& callers)
+    : is_own_(false),
+      lookup_(callers.get_instance_proc_addr != nullptr ? callers.get_instance_proc_addr
+                                                        : SystemLoader()),
+      handle_(callers.instance) {
+  RequireArgument(callers.instance != VK_NULL_HANDLE && callers.physical_device != VK_NULL_HANDLE,
+                  "the instance or the physical device is null");
+  vk_.Load(lookup_, handle_);
+  if (vk_.vkGetPhysicalDeviceProperties2 == nullptr)
+    Fail(KILN_ERROR_NO_GPU, "the instance's apiVersion is below 1.1");
+}
+
+Instance::~Instance() {
+  if (is_own_) vk_.vkDestroyInstance(handle_, nullptr);
+}
+
+std::optional<Gpu> Instance::Describe(VkPhysicalDevice handle,
+                                      std::optional<uint32_t> queue_family) const {
+  VkPhysicalDeviceProperties properties;
+  vk_.vkGetPhysicalDeviceProperties(handle, &properties);
+  const auto families =
+      Enumerate<VkQueueFamilyProperties>(vk_.vkGetPhysicalDeviceQueueFamilyProperties, handle);
+  const uint32_t family = queue_family.value_or(
+      std::ranges::max_element(families, {}, ComputeMerit) - families.begin());
+  if (properties.apiVersion < VK_API_VERSION_1_1 || family >= families.size() ||
+      ComputeMerit(families[family]) == 0 ||
+      properties.limits.maxPerStageDescriptorStorageBuffers < kMaxBindings) {
+    return std::nullopt;
+  }
+  return Gpu{0, handle, properties, family, families[family].timestampValidBits};
+}
+
+Gpu Instance::Adopt(VkPhysicalDevice handle, std::optional<uint32_t> queue_family) const {
+  if (const std::optional<Gpu> gpu = Describe(handle, queue_family)) return *gpu;
+  Fail(KILN_ERROR_NO_GPU, "the device needs Vulkan 1.1, ", kMaxBindings,
+       " storage buffers a stage, and a queue family with compute");
+}
+
+Extensions Instance::ExtensionsOf(VkPhysicalDevice gpu) const {
+  return Extensions(
+      Enumerate<VkExtensionProperties>(vk_.vkEnumerateDeviceExtensionProperties, gpu, nullptr));
+}
 
 std::vector<Gpu> Instance::Gpus() const {
   std::vector<Gpu> gpus;
   for (VkPhysicalDevice handle :
        Enumerate<VkPhysicalDevice>(vk_.vkEnumeratePhysicalDevices, handle_)) {
-    VkPhysicalDeviceProperties properties;
-    vk_.vkGetPhysicalDeviceProperties(handle, &properties);
-    const auto families =
-        Enumerate<VkQueueFamilyProperties>(vk_.vkGetPhysicalDeviceQueueFamilyProperties, handle);
-    const auto family = std::ranges::max_element(families, {}, ComputeMerit);
-    if (properties.apiVersion < VK_API_VERSION_1_1 || ComputeMerit(*family) == 0 ||
-        properties.limits.maxPerStageDescriptorStorageBuffers < kMaxBindings) {
-      continue;
+    if (const std::optional<Gpu> gpu = Describe(handle, std::nullopt)) {
+      gpus.push_back(*gpu);
+      gpus.back().id = static_cast<uint32_t>(gpus.size());
     }
-    gpus.push_back({static_cast<uint32_t>(gpus.size() + 1), handle, properties,
-                    static_cast<uint32_t>(family - families.begin()), family->timestampValidBits});
   }
   return gpus;
 }

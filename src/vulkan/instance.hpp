@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "vulkan/functions.hpp"
+#include "vulkan/extensions.hpp"
 
 namespace kiln::vulkan {
 
@@ -27,18 +28,31 @@ struct Gpu {
 class Instance {
  public:
   Instance();
+  // The caller's, which stays theirs.
+  explicit Instance(const kiln_vulkan_device& callers);
   ~Instance();
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
   [[nodiscard]] const InstanceFunctions& vk() const { return vk_; }
 
+  [[nodiscard]] VkInstance handle() const { return handle_; }
+  [[nodiscard]] PFN_vkGetInstanceProcAddr lookup() const { return lookup_; }
+
   // Their ids count from 1.
   [[nodiscard]] std::vector<Gpu> Gpus() const;
   // With an id of 0, the one likely to be fastest.
   [[nodiscard]] Gpu Choose(uint32_t id) const;
+  // Fails if it is unfit. Without a family, it gets its best.
+  [[nodiscard]] Gpu Adopt(VkPhysicalDevice handle, std::optional<uint32_t> queue_family) const;
+  [[nodiscard]] Extensions ExtensionsOf(VkPhysicalDevice gpu) const;
 
  private:
+  [[nodiscard]] std::optional<Gpu> Describe(VkPhysicalDevice handle,
+                                            std::optional<uint32_t> queue_family) const;
+
+  bool is_own_;
+  PFN_vkGetInstanceProcAddr lookup_;
   VkInstance handle_ = VK_NULL_HANDLE;
   InstanceFunctions vk_;
 };

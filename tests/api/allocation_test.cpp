@@ -1,3 +1,4 @@
+#include "framekiln/pyrowave.hpp"
 #include "support/allocations.hpp"
 #include "support/backends.hpp"
 #include "support/coding.hpp"
@@ -30,6 +31,34 @@ TEST_P(Allocation, NoneOnceWarmWhateverTheBudget) {
     }
     EXPECT_EQ(allocations.count(), 0);
   }
+}
+
+TEST_P(Allocation, NoneInAThousandFramesOverALossyLink) {
+  const kiln_stream_info stream = PyrowaveStream(128, 128);
+  const Image source = MakeImage(KILN_FORMAT_NV12, 128, 128);
+  Image decoded(KILN_FORMAT_NV12, 128, 128);
+  Encoder encoder(context_, stream, {.max_block_size = 300});
+  Packetiser packetiser(context_, stream, 300);
+  Assembler assembler(context_, stream, {.conceal = 1});
+  Decoder decoder(context_, stream);
+  Buffer buffer(10'000);
+
+  std::optional<AllocationCounter> allocations;
+  uint32_t concealed = 0;
+  for (uint32_t number = 0; number < 1000; ++number) {
+    if (number == 1) allocations.emplace(context_);
+    const kiln_packets sent =
+        packetiser.Split(encoder.Encode(source, buffer, {.budget = 200 + number * 7919 % 9000}));
+    for (uint32_t i = 0; i < sent.count; ++i) {
+      if ((number + i) % 17 != 16)
+        assembler.Push({sent.packets[i].data, sent.packets[i].size}, number);
+    }
+    const kiln_reception frame = assembler.Take(0.5);
+    if (frame.readiness != KILN_NOT_READY) decoder.Decode({frame.data, frame.size}, decoded);
+    concealed += frame.blocks_concealed;
+  }
+  EXPECT_EQ(allocations->count(), 0);
+  EXPECT_GT(concealed, 0);
 }
 
 TEST(ProresAllocation, NoneOnceWarmWhateverTheBudget) {

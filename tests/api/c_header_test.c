@@ -3,6 +3,7 @@
 
 #include "framekiln/prores.h"
 #include "framekiln/pyrowave.h"
+#include "framekiln/vulkan.h"
 
 int main(void) {
   kiln_stream_info stream = {.struct_size = sizeof stream, .width = 640, .height = 480};

@@ -72,7 +72,7 @@ TEST_P(PyrowaveDamage, FramesThatCannotBeWalkedNameTheCause) {
   EXPECT_THAT(Decoding({}), FailsWith(KILN_ERROR_CORRUPT, "no start of frame header"));
   EXPECT_THAT(Decoding(last_), FailsWith(KILN_ERROR_CORRUPT, "no start of frame header"));
   EXPECT_THAT(Decoding({whole_.begin(), whole_.end() - 4}),
-              FailsWith(KILN_ERROR_CORRUPT, "the frame ends after"));
+              FailsWith(KILN_ERROR_CORRUPT, "the data ends after"));
   EXPECT_THAT(Decoding(whole_ + Buffer(3)),
               FailsWith(KILN_ERROR_CORRUPT, "3 bytes into the header"));
   EXPECT_THAT(Decoding(model::WaveletFrame{{98, 64, false}}.Write()),

@@ -44,7 +44,7 @@ class CpuEncoder final : public FrameEncoder {
 
   [[nodiscard]] kiln_encoder_info Describe() const override { return sizes_; }
 
-  size_t Encode(const PictureView& picture, size_t budget, uint8_t* buffer,
+  size_t Encode(const PictureView& picture, const kiln_frame_options& options, uint8_t* buffer,
                 StageTimer& timer) override {
     const int old_count = header_.width != 0 ? header_.picture_count() : 0;
     header_ = settings_.HeaderFor(picture);
@@ -58,7 +58,7 @@ class CpuEncoder final : public FrameEncoder {
     const int slice_count = count * grid_.slice_count();
     rate_control_.Fit(
         {.units = slice_count,
-         .budget = budget - settings_.HeaderBytes(count),
+         .budget = options.budget - settings_.HeaderBytes(count),
          .last_rung = ladder_.last_rung(),
          .likely_rung = ladder_.likely_rung(),
          .measure = [&](int slice, int rung) { return Measure(slices_[slice], ladder_[rung]); }});

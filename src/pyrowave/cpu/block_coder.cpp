@@ -54,10 +54,30 @@ HWY_INLINE int ChooseBlock(const StoredBlock& block, float block_scale, bool req
   return sums >> 16 > kMinGain ? words : 0;
 }
 
+struct Fit {
+  float block_scale;
+  int words;
+};
+
+// Calls choose(block_scale), which returns the words, at coarser scales until they are few enough.
+template <class Choose>
+HWY_INLINE Fit FitBlock(const StoredBlock& block, BlockSettings settings, Choose choose) {
+  for (float scale = BlockScaleFor(block, settings.band_scale);;) {
+    const int words = choose(scale);
+    if (words <= settings.max_words) return {scale, words};
+    scale =
+        RoundScaleUp(scale * (kLeastCoarsening +
+                              kCoarseningPerWord * static_cast<float>(words - settings.max_words)));
+  }
+}
+
 template <kiln_effort kEffort>
 int Measure(const StoredBlock& block, BlockSettings settings) {
-  return ChooseBlock<kEffort>(block, BlockScaleFor(block, settings.band_scale), settings.required,
-                              [](int, int, const StripScale&, const Choice&) HWY_ATTR {});
+  const auto choose = [&](float block_scale) HWY_ATTR {
+    return ChooseBlock<kEffort>(block, block_scale, settings.required,
+                                [](int, int, const StripScale&, const Choice&) HWY_ATTR {});
+  };
+  return FitBlock(block, settings, choose).words;
 }
 
 // A quantised 32x32 block as bytes, in the stream's order.
@@ -202,19 +222,20 @@ template <kiln_effort kEffort>
 void Write(const StoredBlock& block, BlockSettings settings, uint32_t index, uint32_t sequence,
            uint8_t* to) {
   Levels levels;
-  std::ranges::fill(levels.planes, 0);
-  const float block_scale = BlockScaleFor(block, settings.band_scale);
-  const auto words = static_cast<uint32_t>(ChooseBlock<kEffort>(
-      block, block_scale, settings.required,
-      [&](int strip, int lane, const StripScale& scale, const Choice& choice) HWY_ATTR {
-        Quantise(*block.strips[strip], lane, scale, choice, strip * kSubblocksPerStrip + lane,
-                 levels);
-      }));
+  const auto quantise = [&](int strip, int lane, const StripScale& scale,
+                            const Choice& choice) HWY_ATTR {
+    Quantise(*block.strips[strip], lane, scale, choice, strip * kSubblocksPerStrip + lane, levels);
+  };
+  const Fit fit = FitBlock(block, settings, [&](float block_scale) HWY_ATTR {
+    std::ranges::fill(levels.planes, 0);
+    return ChooseBlock<kEffort>(block, block_scale, settings.required, quantise);
+  });
+  const auto words = static_cast<uint32_t>(fit.words);
 
   // Another thread may be writing the next block, so the overrun goes here.
   HWY_ALIGN uint8_t body[4 * kMaxBlockWords + 4 * kCacheLine];
   const uint32_t ballot = WriteBody(levels, body);
-  BlockHeader{ballot, words, sequence, QuantCodeOf(block_scale), index}.Write(to);
+  BlockHeader{ballot, words, sequence, QuantCodeOf(fit.block_scale), index}.Write(to);
   std::memcpy(to + kHeaderBytes, body, 4 * words - kHeaderBytes);
 }
 

@@ -11,6 +11,7 @@ struct BlockSettings {
   float band_scale;
   // Such a block is sent even if it is empty, so that a receiver can tell it from a lost one.
   bool required;
+  int max_words;
 };
 
 // Quantises and codes 32x32 blocks. Both functions make the same choices.

@@ -23,8 +23,11 @@ class CpuEncoder final : public EncoderBackend {
         rate_control_(cpu, layout.block_count(), kBlocksPerTask, kSampleBlocks),
         offsets_(layout.block_count()) {}
 
-  EncodedBlocks Encode(const EncodeJob& job, StageTimer& timer) override {
+  void Start(const EncodeJob& job, StageTimer& timer) override {
     const auto awake = cpu_.StayAwake();
+    ladder_ = &job.ladder;
+    sequence_ = job.sequence;
+    max_block_words_ = job.max_block_words;
     transform_.Run(job.picture, Conversion(job.source, job.transform),
                    [&](const Band& band, int column, int strip_row, const Strip& strip) {
                      coefficients_.Store(band, column, strip_row, strip);
@@ -32,30 +35,33 @@ class CpuEncoder final : public EncoderBackend {
     timer.EndStage("transform");
 
     rate_control_.Fit({.units = layout_.block_count(),
-                       .budget = job.blocks.size() / 4,
+                       .budget = job.budget_words,
                        .last_rung = job.ladder.last_rung(),
-                       .likely_rung = LikelyRung(layout_, job.blocks.size()),
+                       .likely_rung = LikelyRung(layout_, 4 * job.budget_words),
                        .measure = [&](int index, int rung) -> size_t {
                          const StoredBlock block = coefficients_.Block(index);
-                         return coder_.measure(block, SettingsOf(job.ladder, rung, block, index));
+                         return coder_.measure(block, SettingsOf(rung, block, index));
                        }});
-    const EncodedBlocks placed = PlaceBlocks();
     timer.EndStage("rate control");
+  }
 
+  EncodedBlocks Finish(uint8_t* blocks, StageTimer& timer) override {
+    const auto awake = cpu_.StayAwake();
+    const EncodedBlocks placed = PlaceBlocks();
     rate_control_.ForEachUnit(layout_.block_count(), [&](int index) {
       if (rate_control_.SizeOf(index) == 0) return;
       const StoredBlock block = coefficients_.Block(index);
-      coder_.write(block, SettingsOf(job.ladder, rate_control_.RungOf(index), block, index), index,
-                   job.sequence, &job.blocks[offsets_[index]]);
+      coder_.write(block, SettingsOf(rate_control_.RungOf(index), block, index), index, sequence_,
+                   blocks + offsets_[index]);
     });
     timer.EndStage("pack");
     return placed;
   }
 
  private:
-  [[nodiscard]] BlockSettings SettingsOf(const Ladder& ladder, int rung, const StoredBlock& block,
-                                         int index) const {
-    return {ladder.scales()[rung][block.band], index < layout_.coarsest_block_count()};
+  [[nodiscard]] BlockSettings SettingsOf(int rung, const StoredBlock& block, int index) const {
+    return {ladder_->scales()[rung][block.band], index < layout_.coarsest_block_count(),
+            max_block_words_};
   }
 
   EncodedBlocks PlaceBlocks() {
@@ -76,6 +82,10 @@ class CpuEncoder final : public EncoderBackend {
   Coefficients coefficients_;
   RateControl rate_control_;
   std::vector<uint32_t> offsets_;
+  // Of the frame in hand.
+  const Ladder* ladder_ = nullptr;
+  uint32_t sequence_ = 0;
+  int max_block_words_ = 0;
 };
 
 }  // namespace

@@ -82,10 +82,15 @@ KILN_CONSTANT int kSearchHeaderWords = 2 * kSlots + 4;
 // The coded blocks follow their size in words and their count, on a boundary that suits the bus.
 KILN_CONSTANT int kResultWords = 64;
 
+// Flags of the variants of measure.comp and pack.comp.
+KILN_CONSTANT int kWithAllScales = 1;
+KILN_CONSTANT int kWithSizeLimit = 2;
+
 struct CodingArguments {
   int block_count;
   int required_blocks;
   int budget_words;
+  int max_block_words;
   int likely_rung;
   int last_rung;
   int sequence;

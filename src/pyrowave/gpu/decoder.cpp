@@ -1,8 +1,10 @@
 #include "pyrowave/gpu/decoder.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "pyrowave/gpu/geometry.hpp"
+#include "vulkan/frame_ring.hpp"
 
 namespace kiln::pyrowave {
 namespace {
@@ -31,24 +33,58 @@ Output OutputFor(const OutputPlan& plan, PixelFormat format) {
   return {kToPlanes, PixelFormat::Planar(chroma, format.depth()), plan.picture};
 }
 
+// What one frame in flight needs for itself.
+struct Slot {
+  Slot(vulkan::Device& device, const Layout& layout)
+      : frame(device, layout.ample_frame_bytes(), Placement::kUpload),
+        damage(device, sizeof(uint32_t), Placement::kHost),
+        commands(device) {
+    StoreLittle(damage.data(), FrameIndex::kAbsent);
+  }
+
+  // Waits, and returns the first block that ran out of signs, or kAbsent.
+  uint32_t Finish(StageTimer& timer) {
+    commands.Wait(timer);
+    const auto block = LoadLittle<uint32_t>(damage.data());
+    StoreLittle(damage.data(), FrameIndex::kAbsent);
+    return block;
+  }
+
+  void Upload(const vulkan::Device& device, const FrameIndex& index) {
+    const size_t table_bytes = index.offsets().size_bytes();
+    const size_t size = table_bytes + index.frame().size() + FrameIndex::kPadding;
+    if (size > kMaxUploadBytes) {
+      Fail(KILN_ERROR_OVER_LIMIT, "a frame of ", index.frame().size(),
+           " bytes is over the GPU decoder's limit of 512 MiB");
+    }
+    frame.ReserveAmply(device, size, Placement::kUpload);
+    std::memcpy(frame.data(), index.offsets().data(), table_bytes);
+    std::memcpy(frame.data() + table_bytes, index.frame().data(), index.frame().size());
+    std::memset(frame.data() + size - FrameIndex::kPadding, 0, FrameIndex::kPadding);
+  }
+
+  Buffer frame;
+  Buffer damage;
+  vulkan::Commands commands;
+};
+
 class GpuDecoder final : public DecoderBackend {
  public:
   GpuDecoder(const Layout& layout, Cpu& cpu, vulkan::Device& device)
       : layout_(layout),
         geometry_(layout),
         device_(device),
-        frame_(device, geometry_.ample_frame_bytes(), Placement::kUpload),
         index_(device, kIndexBytesPerBlock * layout.block_count(), Placement::kDevice),
         low_bands_(device, geometry_.low_band_bytes(), Placement::kDevice),
-        damage_(device, sizeof(uint32_t), Placement::kHost),
-        picture_(device, cpu),
-        commands_(device) {
-    vulkan::CheckBindable(device, {&index_, &low_bands_});
+        picture_(device, cpu) {
+    vulkan::CheckBindable(device, {&index_, &low_bands_, &slots_.Next(device_, layout_).frame});
   }
 
   void Decode(FrameIndex& frame, const OutputPlan& plan, const PictureView& picture,
               StageTimer& timer) override {
-    Upload(frame);
+    Slot& slot = slots_.Next(device_, layout_);
+    Retire(slot);
+    slot.Upload(device_, frame);
     timer.EndStage("upload");
 
     const Output output = OutputFor(plan, picture.format);
@@ -58,40 +94,43 @@ class GpuDecoder final : public DecoderBackend {
     picture_.Open(picture, output.format, on_cpu,
                   output.variant == kToPlanes ? 0 : scratch.end - scratch.offsets[1]);
 
-    commands_.Begin({&frame_, &index_, &low_bands_, &picture_.buffer(), &damage_});
-    commands_.Dispatch({kIndexKernel}, IndexArguments{layout_.block_count()},
-                       {geometry_.group_count()});
-    commands_.EndStage("index");
+    commands_ = &slot.commands;
+    commands_->Begin({&slot.frame, &index_, &low_bands_, &picture_.buffer(), &slot.damage},
+                     picture_.work());
+    commands_->Dispatch({kIndexKernel}, IndexArguments{layout_.block_count()},
+                        {geometry_.group_count()});
+    commands_->EndStage("index");
     for (int level = kCoarsestLevel; level >= 0; --level) RecordLevel(level, plan, output);
-    commands_.EndStage("transform");
-    commands_.Barrier();
-    picture_.RecordDownload(commands_);
-    commands_.EndStage("download");
-    commands_.SubmitAndWait(timer);
+    commands_->EndStage("transform");
+    picture_.RecordDownload(*commands_);
+    commands_->EndStage("download");
+    commands_->Submit(timer);
+    if (picture_.work() != nullptr) {
+      slots_.Advance();
+      return;
+    }
 
+    if (const uint32_t block = slot.Finish(timer); block != FrameIndex::kAbsent)
+      frame.NoteShortSigns(block);
     picture_.FinishDownload();
     timer.EndStage("copy");
-    const auto short_block = LoadLittle<uint32_t>(damage_.data());
-    if (short_block != FrameIndex::kAbsent) frame.NoteShortSigns(short_block);
+  }
+
+  uint32_t Finish() override {
+    for (int age = KILN_VULKAN_FRAMES_IN_FLIGHT; age > 0; --age) {
+      if (Slot* slot = slots_.Back(age)) Retire(*slot);
+    }
+    return std::exchange(unreported_block_, FrameIndex::kAbsent);
   }
 
  private:
-  void Upload(const FrameIndex& frame) {
-    const size_t table_bytes = frame.offsets().size_bytes();
-    const size_t size = table_bytes + frame.frame().size() + FrameIndex::kPadding;
-    if (size > kMaxUploadBytes) {
-      Fail(KILN_ERROR_OVER_LIMIT, "a frame of ", frame.frame().size(),
-           " bytes is over the GPU decoder's limit of 512 MiB");
-    }
-    frame_.ReserveAmply(device_, size, Placement::kUpload);
-    std::memcpy(frame_.data(), frame.offsets().data(), table_bytes);
-    std::memcpy(frame_.data() + table_bytes, frame.frame().data(), frame.frame().size());
-    std::memset(frame_.data() + size - FrameIndex::kPadding, 0, FrameIndex::kPadding);
-    StoreLittle(damage_.data(), FrameIndex::kAbsent);
+  void Retire(Slot& slot) {
+    StageTimer unused;
+    unreported_block_ = std::min(unreported_block_, slot.Finish(unused));
   }
 
   void RecordLevel(int level, const OutputPlan& plan, const Output& output) {
-    commands_.Barrier();
+    commands_->Barrier();
     Synthesise(kToLowBand, level, geometry_.ComponentsWithLowBand(level),
                {.planes = geometry_.FineLowBand(level)});
 
@@ -121,7 +160,7 @@ class GpuDecoder final : public DecoderBackend {
       Synthesise(kToPlanes, level, kChroma, chroma);
     }
     if (!planes.Contains(0)) return;
-    if (planes.Contains(kChroma.begin)) commands_.Barrier();
+    if (planes.Contains(kChroma.begin)) commands_->Barrier();
     SynthesisArguments luma = arguments_for({0, 1});
     luma.color.chroma_shift = ShiftX(layout_.chroma());
     if (output.variant == kToRgb) luma.color = MatrixOf(conversion, plan.transform, output.format);
@@ -131,20 +170,20 @@ class GpuDecoder final : public DecoderBackend {
   void Synthesise(int variant, int level, Range components, SynthesisArguments arguments) {
     if (components.size() == 0) return;
     arguments.level = geometry_.Level(level, components.begin);
-    commands_.Dispatch({kSynthesisKernel, variant}, arguments,
-                       {DivCeil(arguments.planes.width + kReach, kTileWidth),
-                        DivCeil(arguments.planes.height, kTileHeight), components.size()});
+    commands_->Dispatch({kSynthesisKernel, variant}, arguments,
+                        {DivCeil(arguments.planes.width + kReach, kTileWidth),
+                         DivCeil(arguments.planes.height, kTileHeight), components.size()});
   }
 
   const Layout& layout_;
   Geometry geometry_;
   vulkan::Device& device_;
-  Buffer frame_;
   Buffer index_;
   Buffer low_bands_;
-  Buffer damage_;
   vulkan::DevicePicture picture_;
-  vulkan::Commands commands_;
+  vulkan::FrameRing<Slot> slots_;         // After the buffers, so that its frames end first.
+  vulkan::Commands* commands_ = nullptr;  // Of the frame in hand.
+  uint32_t unreported_block_ = FrameIndex::kAbsent;
 };
 
 }  // namespace

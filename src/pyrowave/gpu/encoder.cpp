@@ -1,10 +1,11 @@
 #include "pyrowave/gpu/encoder.hpp"
 
 #include <cstring>
-#include <utility>
+#include <map>
 #include <vector>
 
 #include "pyrowave/gpu/geometry.hpp"
+#include "vulkan/frame_ring.hpp"
 
 namespace kiln::pyrowave {
 namespace {
@@ -22,61 +23,79 @@ struct Input {
   Conversion conversion;
 };
 
+// What one frame in flight needs for itself.
+struct Slot {
+  static constexpr uint32_t kNotRun = UINT32_MAX;
+
+  Slot(vulkan::Device& device, const Layout& layout)
+      : result(device, layout.ample_frame_bytes(), Placement::kHost), commands(device) {}
+
+  Buffer result;
+  vulkan::Commands commands;
+  size_t budget_words = 0;
+};
+
 class GpuEncoder final : public EncoderBackend {
  public:
   GpuEncoder(const Layout& layout, kiln_effort effort, Cpu& cpu, vulkan::Device& device)
       : layout_(layout),
         geometry_(layout),
-        tries_all_scales_(effort == KILN_EFFORT_BEST ? 1 : 0),
+        effort_(effort),
         device_(device),
         low_bands_(device, geometry_.low_band_bytes(), Placement::kDevice),
         peaks_(device, ForEachGroup(kSubblocksPerGroup * sizeof(float)), Placement::kDevice),
         upper_rows_(device, 2 * peaks_.size(), Placement::kDevice),
         lower_rows_(device, 2 * peaks_.size(), Placement::kDevice),
-        tables_(device, sizeof(Ladder::Scales) + ForEachGroup(kBlocksPerGroup * kWordBytes),
-                Placement::kUpload),
         search_(device, kSearchHeaderWords * kWordBytes + ForEachGroup(16 * (kSlots + size_t{1})),
                 Placement::kDevice),
-        result_(device, geometry_.ample_frame_bytes(), Placement::kHost),
-        picture_(device, cpu),
-        commands_(device) {
-    vulkan::CheckBindable(device, {&low_bands_, &upper_rows_});
-    WriteBandOfEachBlock();
+        picture_(device, cpu) {
+    // Subblocks outside their band are never written, and must read as zeros.
+    vulkan::Commands& commands = slots_.Next(device_, layout_).commands;
+    commands.Begin({&low_bands_, &upper_rows_});
+    for (const Buffer* buffer : {&peaks_, &upper_rows_, &lower_rows_})
+      commands.Clear(*buffer, buffer->size());
+    StageTimer unused;
+    commands.Submit(unused);
   }
 
-  EncodedBlocks Encode(const EncodeJob& job, StageTimer& timer) override {
-    if (std::exchange(ladder_depth_, job.ladder.depth()) != job.ladder.depth()) {
-      std::memcpy(tables_.data(), &job.ladder.scales(), sizeof(Ladder::Scales));
-    }
-    result_.ReserveAmply(device_, kResultWords * kWordBytes + job.blocks.size(), Placement::kHost);
+  void Start(const EncodeJob& job, StageTimer& timer) override {
+    Slot& slot = slots_.Next(device_, layout_);
+    StageTimer unused;
+    slot.commands.Wait(unused);
+    slot.result.ReserveAmply(device_, (kResultWords + job.budget_words) * kWordBytes,
+                             Placement::kHost);
+    slot.budget_words = job.budget_words;
+    StoreLittle(slot.result.data(), Slot::kNotRun);
     const Input input = OpenPicture(job);
 
-    commands_.Begin({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_, &tables_,
-                     &search_, &result_});
-    commands_.Clear(search_, kSearchHeaderWords * kWordBytes);
-    if (!padding_is_clear_) {
-      for (const Buffer* buffer : {&peaks_, &upper_rows_, &lower_rows_}) {
-        commands_.Clear(*buffer, buffer->size());
-      }
-    }
-    picture_.Upload(commands_);
+    commands_ = &slot.commands;
+    commands_->Begin({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_,
+                      &TablesFor(job.ladder), &search_, &slot.result},
+                     picture_.work());
+    commands_->Clear(search_, kSearchHeaderWords * kWordBytes);
+    picture_.Upload(*commands_);
     timer.EndStage("copy");
-    commands_.EndStage("upload");
+    commands_->EndStage("upload");
     if (IsWordRgb(job.picture.format)) RecordGather(job, input);
     for (int level = 0; level < kLevels; ++level) RecordLevel(level, input);
-    commands_.EndStage("transform");
+    commands_->EndStage("transform");
     RecordCoding(job);
-    commands_.SubmitAndWait(timer);
-    padding_is_clear_ = true;
+    commands_->Submit(timer);
+    slots_.Advance();
+    ++in_flight_;
+  }
 
-    const EncodedBlocks blocks{kWordBytes * LoadLittle<uint32_t>(result_.data()),
-                               LoadLittle<uint32_t>(result_.data() + kWordBytes)};
-    if (blocks.bytes > job.blocks.size()) {
+  EncodedBlocks Finish(uint8_t* blocks, StageTimer& timer) override {
+    Slot& slot = *slots_.Back(in_flight_);
+    if (--in_flight_ == 0) slots_.Retreat();
+    slot.commands.Wait(timer);
+    const auto words = LoadLittle<uint32_t>(slot.result.data());
+    RequireArgument(words != Slot::kNotRun, "the frame's commands have not run");
+    if (words > slot.budget_words)
       Fail(KILN_ERROR_DEVICE_LOST, "the GPU returned a frame that is over its budget");
-    }
-    std::memcpy(job.blocks.data(), result_.data() + kResultWords * kWordBytes, blocks.bytes);
+    std::memcpy(blocks, slot.result.data() + kResultWords * kWordBytes, words * kWordBytes);
     timer.EndStage("read back");
-    return blocks;
+    return {words * kWordBytes, LoadLittle<uint32_t>(slot.result.data() + kWordBytes)};
   }
 
  private:
@@ -84,12 +103,18 @@ class GpuEncoder final : public EncoderBackend {
     return CheckedProduct(geometry_.group_count(), bytes);
   }
 
-  void WriteBandOfEachBlock() {
+  // The ladder's scales, and then the band of each block.
+  const Buffer& TablesFor(const Ladder& ladder) {
+    Buffer& tables = tables_[ladder.depth()];
+    if (tables.size() != 0) return tables;
     std::vector<int> bands(ForEachGroup(kBlocksPerGroup));
-    for (const Band& band : layout_.bands()) {
+    for (const Band& band : layout_.bands())
       std::fill_n(&bands[band.first_block], band.columns * band.rows, band.index);
-    }
-    std::memcpy(tables_.data() + sizeof(Ladder::Scales), bands.data(), bands.size() * kWordBytes);
+    tables =
+        Buffer(device_, sizeof(Ladder::Scales) + bands.size() * kWordBytes, Placement::kUpload);
+    std::memcpy(tables.data(), &ladder.scales(), sizeof(Ladder::Scales));
+    std::memcpy(tables.data() + sizeof(Ladder::Scales), bands.data(), bands.size() * kWordBytes);
+    return tables;
   }
 
   Input OpenPicture(const EncodeJob& job) {
@@ -117,14 +142,14 @@ class GpuEncoder final : public EncoderBackend {
         .rgb = geometry_.Planes(rgb, picture_.planes(), 0),
         .color = MatrixOf({job.source, ScratchSpace(job.transform)}, job.transform, rgb)};
     std::copy_n(input.planes.offsets.begin(), kColorComponents, arguments.offsets);
-    commands_.Barrier();
-    commands_.Dispatch(
+    commands_->Dispatch(
         {kGatherKernel}, arguments,
         {DivCeil(layout_.width(), 4 * kWorkgroupSize), DivCeil(layout_.height(), 2)});
+    commands_->Barrier();
   }
 
   void RecordLevel(int level, const Input& input) {
-    commands_.Barrier();
+    if (level > 0) commands_->Barrier();
     Analyse(kFromLowBand, level, geometry_.ComponentsWithLowBand(level),
             {.planes = geometry_.FineLowBand(level)});
 
@@ -140,47 +165,48 @@ class GpuEncoder final : public EncoderBackend {
   void Analyse(int variant, int level, Range components, AnalysisArguments arguments) {
     if (components.size() == 0) return;
     arguments.level = geometry_.Level(level, components.begin);
-    commands_.Dispatch({kAnalysisKernel, variant}, arguments,
-                       {DivCeil(2 * layout_.BandWidth(level), kTileWidth),
-                        DivCeil(2 * layout_.BandHeight(level), kTileHeight), components.size()});
+    commands_->Dispatch({kAnalysisKernel, variant}, arguments,
+                        {DivCeil(2 * layout_.BandWidth(level), kTileWidth),
+                         DivCeil(2 * layout_.BandHeight(level), kTileHeight), components.size()});
   }
 
   void RecordCoding(const EncodeJob& job) {
     CodingArguments arguments{.block_count = layout_.block_count(),
                               .required_blocks = layout_.coarsest_block_count(),
-                              .budget_words = static_cast<int>(job.blocks.size() / kWordBytes),
-                              .likely_rung = LikelyRung(layout_, job.blocks.size()),
+                              .budget_words = static_cast<int>(job.budget_words),
+                              .max_block_words = job.max_block_words,
+                              .likely_rung = LikelyRung(layout_, kWordBytes * job.budget_words),
                               .last_rung = job.ladder.last_rung(),
                               .sequence = static_cast<int>(job.sequence)};
+    const int variant = (effort_ == KILN_EFFORT_BEST ? kWithAllScales : 0) |
+                        (job.max_block_words < kMaxBlockWords ? kWithSizeLimit : 0);
     for (; arguments.round < kRounds; ++arguments.round) {
-      commands_.Barrier();
-      commands_.Dispatch({kMeasureKernel, tries_all_scales_}, arguments,
-                         {geometry_.group_count(), kRungsPerRound});
+      commands_->Barrier();
+      commands_->Dispatch({kMeasureKernel, variant}, arguments,
+                          {geometry_.group_count(), kRungsPerRound});
     }
-    commands_.Barrier();
-    commands_.Dispatch({kPlaceKernel}, arguments, {1});
-    commands_.EndStage("rate control");
-    commands_.Barrier();
-    commands_.Dispatch({kPackKernel, tries_all_scales_}, arguments, {geometry_.group_count()});
-    commands_.EndStage("pack");
+    commands_->Barrier();
+    commands_->Dispatch({kPlaceKernel}, arguments, {1});
+    commands_->EndStage("rate control");
+    commands_->Barrier();
+    commands_->Dispatch({kPackKernel, variant}, arguments, {geometry_.group_count()});
+    commands_->EndStage("pack");
   }
 
   const Layout& layout_;
   Geometry geometry_;
-  int tries_all_scales_;
+  kiln_effort effort_;
   vulkan::Device& device_;
   Buffer low_bands_;
   Buffer peaks_;
   Buffer upper_rows_;
   Buffer lower_rows_;
-  Buffer tables_;
+  std::map<int, Buffer> tables_;  // By depth.
   Buffer search_;
-  Buffer result_;
   vulkan::DevicePicture picture_;
-  vulkan::Commands commands_;
-  int ladder_depth_ = 0;
-  // Subblocks outside their band are never written, and must read as zeros.
-  bool padding_is_clear_ = false;
+  vulkan::FrameRing<Slot> slots_;         // After the buffers, so that its frames end first.
+  vulkan::Commands* commands_ = nullptr;  // Of the frame in hand.
+  int in_flight_ = 0;
 };
 
 }  // namespace

@@ -16,10 +16,6 @@ class Geometry {
 
   // The LL bands that pass between levels.
   [[nodiscard]] size_t low_band_bytes() const { return size_t{16} * low_band_quads_; }
-  // Room for frames of 4 bits a pixel, so that a stream's buffers need not grow with its budget.
-  [[nodiscard]] size_t ample_frame_bytes() const {
-    return CheckedProduct(layout_.width(), layout_.height()) / 2 + (size_t{64} << 10);
-  }
   [[nodiscard]] int group_count() const { return DivCeil(layout_.block_count(), kBlocksPerGroup); }
 
   // The components for which a level's finer side is an LL band, and those for which it is a plane.

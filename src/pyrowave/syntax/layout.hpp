@@ -58,6 +58,11 @@ class Layout {
     return BandAt(kCoarsestLevel - 1, 0, kHL).first_block;
   }
 
+  // Room for frames of 4 bits a pixel, so that a stream's buffers need not grow with its budget.
+  [[nodiscard]] size_t ample_frame_bytes() const {
+    return CheckedProduct(width_, height_) / 2 + (size_t{64} << 10);
+  }
+
  private:
   static int Padded(int size) { return std::max(RoundUp(size, 32), 128); }
 

@@ -1,7 +1,9 @@
 // Chooses what to send of each 8x8 block, as cpu/quantiser-inl.hpp does and explains. Measuring and
 // packing must choose alike, so every step is exact or `precise`.
 
-layout(constant_id = 0) const bool kTriesAllScales = false;
+layout(constant_id = 0) const int kVariant = 0;
+const bool kTriesAllScales = (kVariant & kWithAllScales) != 0;
+const bool kLimitsBlockSize = (kVariant & kWithSizeLimit) != 0;
 
 layout(binding = 5) readonly buffer Tables {
   float band_scales[kRungCount * kMaxBands];
@@ -147,6 +149,10 @@ Choice Choose(float own_peaks[8], float block_scale) {
   return best;
 }
 
+float RoundScaleUp(float scale) {
+  return uintBitsToFloat((floatBitsToUint(scale) + 0xFFFFFu) & ~0xFFFFFu);
+}
+
 // The band's scale, unless the block's largest value would need more than kMaxPlanes at it.
 float BlockScale(float own_peaks[8], int rung) {
   float peak = 0.0;
@@ -154,16 +160,13 @@ float BlockScale(float own_peaks[8], int rung) {
   Exchange(floatBitsToUint(peak));
   UNROLLED_FOR(i, 16) peak = max(peak, uintBitsToFloat(ExchangedBy(i)));
   const float largest = float((1 << kMaxPlanes) - 2) * ScaleFactor(kFinestScaleCode);
-  const uint least = (floatBitsToUint(peak * (1.0 / largest)) + 0xFFFFFu) & ~0xFFFFFu;
-  return max(band_scales[rung * kMaxBands + band_of_block[BlockIndex()]], uintBitsToFloat(least));
+  return max(band_scales[rung * kMaxBands + band_of_block[BlockIndex()]],
+             RoundScaleUp(peak * (1.0 / largest)));
 }
 
-// Buffers are padded to whole groups with empty blocks. Call in uniform control flow.
-BlockChoice ChooseBlock(int rung) {
-  float own_peaks[8];
-  UNROLLED_FOR(s, 8) own_peaks[s] = peaks[OwnSubblock(s)];
+BlockChoice ChooseBlockAtScale(float own_peaks[8], float scale) {
   BlockChoice block;
-  block.scale = BlockScale(own_peaks, rung);
+  block.scale = scale;
   block.own = Choose(own_peaks, block.scale);
 
   // Gain counts in eighths, and is capped so that the three sums fit one word.
@@ -179,5 +182,28 @@ BlockChoice ChooseBlock(int rung) {
   block.words = max(kHeaderWords + DivCeil(bits, 32), kEmptyBlockWords);
   const bool pays = float(sums.total >> 22) > 8.0 * float(kBlockOverheadBits) * kBitCost / 3.0;
   if (!pays && BlockIndex() >= arguments.required_blocks) block.words = 0;
+  return block;
+}
+
+bool IsTrueForAnyBlock(bool condition) {
+  Exchange(uint(condition));
+  uint any = 0u;
+  UNROLLED_FOR(i, kBlocksPerGroup) any |= exchanged[16 * i];
+  return any != 0u;
+}
+
+// Buffers are padded to whole groups with empty blocks. Call in uniform control flow.
+BlockChoice ChooseBlock(int rung) {
+  float own_peaks[8];
+  UNROLLED_FOR(s, 8) own_peaks[s] = peaks[OwnSubblock(s)];
+  float scale = BlockScale(own_peaks, rung);
+  BlockChoice block;
+  for (bool is_open = true; is_open;) {
+    block = ChooseBlockAtScale(own_peaks, scale);
+    const int excess = block.words - arguments.max_block_words;
+    precise const float coarser = scale * (kLeastCoarsening + kCoarseningPerWord * float(excess));
+    if (excess > 0) scale = RoundScaleUp(coarser);
+    is_open = kLimitsBlockSize && IsTrueForAnyBlock(excess > 0);
+  }
   return block;
 }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "api/context.hpp"
+#include "api/guard.hpp"
+#include "picture/codec.hpp"
+
+namespace kiln {
+
+template <class Coder>
+struct Stream {
+  Stream(const kiln_context* context, const kiln_stream_info* callers)
+      : resources(Require(context, "context").resources), info(ReadStruct(callers, "stream")) {
+    resources->CheckStream(info);
+  }
+
+  std::shared_ptr<Resources> resources;
+  kiln_stream_info info;
+  std::unique_ptr<Coder> coder;
+  StageTimer timer;
+};
+
+// The options with the budget that the frame will have, given a buffer of `capacity`.
+kiln_frame_options WithBudget(const kiln_frame_options* options, const kiln_encoder_info& sizes,
+                              size_t capacity);
+
+}  // namespace kiln
+
+struct kiln_decoder : kiln::Stream<kiln::FrameDecoder> {
+  using Stream::Stream;
+};
+
+struct kiln_encoder : kiln::Stream<kiln::FrameEncoder> {
+  using Stream::Stream;
+};

@@ -1,0 +1,168 @@
+#include "vulkan/images.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace kiln::vulkan {
+namespace {
+
+struct ImageFormat {
+  VkFormat id;
+  // The pixel format of which it is one plane or all. Any depth of the same width will do for
+  // Y'CbCr.
+  kiln_pixel_format like;
+  int plane;
+};
+
+constexpr int kWhole = -1;
+constexpr kiln_pixel_format kPlanar16 = KILN_FORMAT(KILN_LAYOUT_YUV420, 16);
+
+constexpr ImageFormat kImageFormats[] = {
+    {VK_FORMAT_R8_UNORM, KILN_FORMAT_YUV420P, 0},
+    {VK_FORMAT_R8_UINT, KILN_FORMAT_YUV420P, 0},
+    {VK_FORMAT_R16_UNORM, kPlanar16, 0},
+    {VK_FORMAT_R16_UINT, kPlanar16, 0},
+    {VK_FORMAT_R10X6_UNORM_PACK16, kPlanar16, 0},
+    {VK_FORMAT_R8G8_UNORM, KILN_FORMAT_NV12, 1},
+    {VK_FORMAT_R16G16_UNORM, KILN_FORMAT_P010, 1},
+    {VK_FORMAT_R10X6G10X6_UNORM_2PACK16, KILN_FORMAT_P010, 1},
+    {VK_FORMAT_G8_B8_R8_3PLANE_420_UNORM, KILN_FORMAT_YUV420P, kWhole},
+    {VK_FORMAT_G8_B8_R8_3PLANE_444_UNORM, KILN_FORMAT_YUV444P, kWhole},
+    {VK_FORMAT_G16_B16_R16_3PLANE_420_UNORM, kPlanar16, kWhole},
+    {VK_FORMAT_G16_B16_R16_3PLANE_444_UNORM, KILN_FORMAT(KILN_LAYOUT_YUV444, 16), kWhole},
+    {VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, KILN_FORMAT_NV12, kWhole},
+    {VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16, KILN_FORMAT_P010, kWhole},
+    {VK_FORMAT_G16_B16R16_2PLANE_420_UNORM, KILN_FORMAT_P010, kWhole},
+    {VK_FORMAT_R8G8B8A8_UNORM, KILN_FORMAT_RGBA, kWhole},
+    {VK_FORMAT_R8G8B8A8_SRGB, KILN_FORMAT_RGBA, kWhole},
+    {VK_FORMAT_B8G8R8A8_UNORM, KILN_FORMAT_BGRA, kWhole},
+    {VK_FORMAT_B8G8R8A8_SRGB, KILN_FORMAT_BGRA, kWhole},
+    {VK_FORMAT_A2B10G10R10_UNORM_PACK32, KILN_FORMAT_RGB10A2, kWhole},
+};
+
+size_t TexelBytes(const PixelFormat& format, int plane) { return format.RowBytes(plane, 1); }
+
+// Returns whether the image holds all planes.
+bool CheckImage(const kiln_vulkan_image& image, const PixelFormat& format, int plane) {
+  RequireArgument(image.image != VK_NULL_HANDLE, "image ", plane, " of the picture is null");
+  const ImageFormat* found = std::ranges::find(kImageFormats, image.format, &ImageFormat::id);
+  if (found == std::end(kImageFormats))
+    Fail(KILN_ERROR_UNSUPPORTED, "images of VkFormat ", int{image.format}, " are not supported");
+  const PixelFormat like(found->like);
+  const bool is_whole = found->plane == kWhole;
+  const bool fits =
+      is_whole ? plane == 0 && like.id() >> 8 == format.id() >> 8 &&
+                     like.sample_bytes() == format.sample_bytes()
+               : !format.is_rgb() && TexelBytes(like, found->plane) == TexelBytes(format, plane);
+  RequireArgument(fits, "image ", plane, " has VkFormat ", int{image.format},
+                  ", which does not fit the pixel format");
+  RequireArgument(
+      IsOneOf(image.external_family, {0, VK_QUEUE_FAMILY_EXTERNAL, VK_QUEUE_FAMILY_FOREIGN_EXT}),
+      "image ", plane, " has an external_family of ", image.external_family);
+  return is_whole;
+}
+
+void CheckWork(const kiln_vulkan_work& work) {
+  if (std::max(work.wait_count, work.signal_count) > KILN_VULKAN_MAX_SEMAPHORES) {
+    Fail(KILN_ERROR_OVER_LIMIT, "a frame waits for, and signals, at most ",
+         KILN_VULKAN_MAX_SEMAPHORES, " semaphores");
+  }
+  RequireArgument((work.waits != nullptr || work.wait_count == 0) &&
+                      (work.signals != nullptr || work.signal_count == 0),
+                  "the work's semaphores are null");
+  RequireArgument(work.command_buffer == VK_NULL_HANDLE || work.wait_count + work.signal_count == 0,
+                  "work that is recorded takes no semaphores; give them to your own submission");
+}
+
+VkImageLayout FinalLayout(const kiln_vulkan_image& image) {
+  if (image.final_layout != VK_IMAGE_LAYOUT_UNDEFINED) return image.final_layout;
+  const bool can_return =
+      image.layout != VK_IMAGE_LAYOUT_UNDEFINED && image.layout != VK_IMAGE_LAYOUT_PREINITIALIZED;
+  return can_return ? image.layout : VK_IMAGE_LAYOUT_GENERAL;
+}
+
+VkImageMemoryBarrier Transition(const kiln_vulkan_image& image, VkImageLayout from,
+                                VkImageLayout to, uint32_t from_family, uint32_t to_family) {
+  const bool changes_hands = image.external_family != 0;
+  return {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+          .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+          .oldLayout = from,
+          .newLayout = to,
+          .srcQueueFamilyIndex = changes_hands ? from_family : VK_QUEUE_FAMILY_IGNORED,
+          .dstQueueFamilyIndex = changes_hands ? to_family : VK_QUEUE_FAMILY_IGNORED,
+          .image = image.image,
+          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+}
+
+}  // namespace
+
+PlaneWords::PlaneWords(const PictureView& shape, uint32_t first) : end(first) {
+  for (int plane = 0; plane < shape.format.plane_count(); ++plane) {
+    offsets[plane] = end;
+    strides[plane] = static_cast<uint32_t>(DivCeil(shape.RowBytes(plane), sizeof(uint32_t)));
+    end += strides[plane] * shape.RowCount(plane);
+  }
+}
+
+Images::Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work,
+               Direction direction)
+    : work_(work), direction_(direction) {
+  const PixelFormat format(picture.format);
+  if (format.plane_count() > std::ssize(picture.images))
+    Fail(KILN_ERROR_UNSUPPORTED, "images cannot have a plane of alpha");
+  const int count = CheckImage(picture.images[0], format, 0) ? 1 : format.plane_count();
+  for (int plane = 1; plane < count; ++plane) CheckImage(picture.images[plane], format, plane);
+  images_ = std::span(picture.images).first(count);
+  for (const kiln_vulkan_image& image : images_) {
+    RequireArgument(
+        direction == Direction::kOutOfBuffer || image.layout != VK_IMAGE_LAYOUT_UNDEFINED,
+        "an image to encode has an undefined layout, which would discard its pixels");
+  }
+  if (work != nullptr) CheckWork(*work);
+}
+
+void Images::RecordCopy(Commands& commands, const Buffer& buffer, const PictureView& shape,
+                        const PlaneWords& planes) const {
+  const bool reads_images = direction_ == Direction::kIntoBuffer;
+  const auto copy_layout = [&](const kiln_vulkan_image& image) {
+    // Other users of a shared image may rely on its staying general.
+    if (image.layout == VK_IMAGE_LAYOUT_GENERAL) return image.layout;
+    return reads_images ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+                        : VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+  };
+  std::array<VkImageMemoryBarrier, kColorComponents> before{};
+  std::array<VkImageMemoryBarrier, kColorComponents> after{};
+  for (size_t i = 0; i < images_.size(); ++i) {
+    const kiln_vulkan_image& image = images_[i];
+    before[i] = Transition(image, image.layout, copy_layout(image), image.external_family,
+                           commands.queue_family());
+    after[i] = Transition(image, copy_layout(image), FinalLayout(image), commands.queue_family(),
+                          image.external_family);
+  }
+
+  commands.Barrier(std::span(before).first(images_.size()));
+  const bool shares_image = std::ssize(images_) < shape.format.plane_count();
+  for (int plane = 0; plane < shape.format.plane_count(); ++plane) {
+    const kiln_vulkan_image& image = images_[shares_image ? 0 : plane];
+    const size_t texel_bytes = TexelBytes(shape.format, plane);
+    const VkImageAspectFlags aspect =
+        shares_image ? VK_IMAGE_ASPECT_PLANE_0_BIT << plane : int{VK_IMAGE_ASPECT_COLOR_BIT};
+    const VkBufferImageCopy region{
+        .bufferOffset = sizeof(uint32_t) * planes.offsets[plane],
+        .bufferRowLength =
+            static_cast<uint32_t>(sizeof(uint32_t) * planes.strides[plane] / texel_bytes),
+        .imageSubresource = {aspect, 0, 0, 1},
+        .imageExtent = {static_cast<uint32_t>(shape.RowBytes(plane) / texel_bytes),
+                        static_cast<uint32_t>(shape.RowCount(plane)), 1}};
+    if (reads_images) {
+      commands.Copy(image.image, copy_layout(image), buffer, region);
+    } else {
+      commands.Copy(buffer, image.image, copy_layout(image), region);
+    }
+  }
+  commands.Barrier(std::span(after).first(images_.size()));
+}
+
+}  // namespace kiln::vulkan
