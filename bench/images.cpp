@@ -6,8 +6,7 @@ Images::Images(const Context& context, const kiln_stream_info& stream,
                kiln_pixel_format pixel_format, std::span<const uint8_t> frame)
     : kiln_vulkan_picture(Sized<kiln_vulkan_picture>(
           {.format = pixel_format, .width = stream.width, .height = stream.height})),
-      context_(context) {
-  Check(kiln_vulkan_context_describe(context.get(), &gpu_));
+      gpu_(context) {
   const bool is_wide = (format & 0xFF) > 8;
   const uint32_t shift = stream.chroma == KILN_CHROMA_420 ? 1 : 0;
   const VkFormat single = is_wide ? VK_FORMAT_R16_UNORM : VK_FORMAT_R8_UNORM;
@@ -22,15 +21,13 @@ Images::Images(const Context& context, const kiln_stream_info& stream,
 
 Images::~Images() {
   for (size_t i = 0; i < memories_.size(); ++i) {
-    KILN_VK(*this, vkDestroyImage)(gpu_.device, images[i].image, nullptr);
-    KILN_VK(*this, vkFreeMemory)(gpu_.device, memories_[i], nullptr);
+    KILN_VK(gpu_, vkDestroyImageView)(gpu_.device, views[i], nullptr);
+    KILN_VK(gpu_, vkDestroyImage)(gpu_.device, images[i].image, nullptr);
+    KILN_VK(gpu_, vkFreeMemory)(gpu_.device, memories_[i], nullptr);
   }
 }
 
 void Images::Add(VkFormat texels, uint32_t shift) {
-  const auto check = [](VkResult result) {
-    if (result != VK_SUCCESS) throw std::runtime_error("cannot make an image");
-  };
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,
                                .format = texels,
@@ -43,9 +40,9 @@ void Images::Add(VkFormat texels, uint32_t shift) {
                                         VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT};
   kiln_vulkan_image& image = images[memories_.size()];
   image.format = texels;
-  check(KILN_VK(*this, vkCreateImage)(gpu_.device, &info, nullptr, &image.image));
+  CheckVulkan(KILN_VK(gpu_, vkCreateImage)(gpu_.device, &info, nullptr, &image.image));
   VkMemoryRequirements needs;
-  KILN_VK(*this, vkGetImageMemoryRequirements)(gpu_.device, image.image, &needs);
+  KILN_VK(gpu_, vkGetImageMemoryRequirements)(gpu_.device, image.image, &needs);
   VkPhysicalDeviceMemoryProperties memory;
   reinterpret_cast<PFN_vkGetPhysicalDeviceMemoryProperties>(gpu_.get_instance_proc_addr(
       gpu_.instance, "vkGetPhysicalDeviceMemoryProperties"))(gpu_.physical_device, &memory);
@@ -56,9 +53,19 @@ void Images::Add(VkFormat texels, uint32_t shift) {
           VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) == 0) {
     ++allocation.memoryTypeIndex;
   }
-  check(KILN_VK(*this, vkAllocateMemory)(gpu_.device, &allocation, nullptr,
-                                         &memories_.emplace_back()));
-  check(KILN_VK(*this, vkBindImageMemory)(gpu_.device, image.image, memories_.back(), 0));
+  CheckVulkan(KILN_VK(gpu_, vkAllocateMemory)(gpu_.device, &allocation, nullptr,
+                                              &memories_.emplace_back()));
+  CheckVulkan(KILN_VK(gpu_, vkBindImageMemory)(gpu_.device, image.image, memories_.back(), 0));
+  const VkImageViewCreateInfo view{VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   nullptr,
+                                   0,
+                                   image.image,
+                                   VK_IMAGE_VIEW_TYPE_2D,
+                                   texels,
+                                   {},
+                                   {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+  CheckVulkan(
+      KILN_VK(gpu_, vkCreateImageView)(gpu_.device, &view, nullptr, &views[memories_.size() - 1]));
 }
 
 }  // namespace kiln::bench

@@ -3,8 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "framekiln/framekiln.hpp"
-#include "framekiln/vulkan.h"
+#include "gpu.hpp"
 
 namespace kiln::bench {
 
@@ -18,22 +17,13 @@ class Images : public kiln_vulkan_picture {
   Images(const Images&) = delete;
   Images& operator=(const Images&) = delete;
 
-  // A function of their device.
-  template <class Function>
-  [[nodiscard]] Function Find(const char* name) const {
-    const auto lookup = reinterpret_cast<PFN_vkGetDeviceProcAddr>(
-        gpu_.get_instance_proc_addr(gpu_.instance, "vkGetDeviceProcAddr"));
-    return reinterpret_cast<Function>(lookup(gpu_.device, name));
-  }
+  [[nodiscard]] const Gpu& gpu() const { return gpu_; }
 
  private:
   void Add(VkFormat texels, uint32_t shift);
 
-  Context context_;
-  kiln_vulkan_device gpu_ = Sized<kiln_vulkan_device>();
+  Gpu gpu_;
   std::vector<VkDeviceMemory> memories_;
 };
-
-#define KILN_VK(images, name) (images).Find<PFN_##name>(#name)
 
 }  // namespace kiln::bench

@@ -45,6 +45,8 @@ int Run(int argc, char** argv) {
   app.add_flag("--registered", settings.registers_memory, "Register the pictures' memory");
   app.add_flag("--images", settings.uses_images, "Keep PyroWave's pictures on the GPU");
   app.add_flag("--time-gpu", settings.context.time_gpu, "Show the GPU's stages");
+  app.add_flag("--start-up", settings.times_start_up,
+               "Also time making a context and codecs, and an empty submission");
   app.add_option("--upstream", settings.upstream, "Upstream PyroWave's shared library");
   app.add_option("--profile", settings.profile, "proxy, lt, standard, hq, 4444 or 4444xq")
       ->transform(Names<kiln_profile>({{"proxy", KILN_PROFILE_PROXY},

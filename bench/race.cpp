@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <thread>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -218,6 +219,30 @@ void CheckFrames(const kiln_stream_info& stream, const HeapPicture& original,
   }
 }
 
+// What a program waits for before its first frames.
+void TimeStartUp(const kiln_stream_info& stream, const Settings& settings, HeapPicture& picture,
+                 std::span<uint8_t> buffer) {
+  cli::Stopwatch stopwatch;
+  const auto lap = [&](const char* name) {
+    fmt::print(" {} {:.0f} us;", name, std::exchange(stopwatch, {}).microseconds());
+  };
+  fmt::print("  start-up:");
+  const Context context(settings.context);
+  lap("context");
+  Encoder encoder(context, stream, settings.encoder);
+  lap("encoder");
+  const auto frame = encoder.Encode(picture, buffer, {.budget = settings.budget});
+  lap("its first frame");
+  Decoder decoder(context, stream);
+  lap("decoder");
+  decoder.Decode(frame, picture);
+  lap("its first frame");
+  if (context.Describe().gpu_name != nullptr)
+    fmt::print(" an empty submission {:.1f} us;",
+               Gpu(context).TimeEmptySubmission(settings.frames));
+  fmt::print("\n");
+}
+
 }  // namespace
 
 void Race(const std::string& path, Settings settings) {
@@ -261,6 +286,7 @@ void Race(const std::string& path, Settings settings) {
   Time("decode", entries, settings, [&](Entry& entry) { entry.contender->Decode(frame, decoded); });
   for (Entry& entry : entries) entry.contender->UseImages(0, {});
   CheckFrames(stream, original, encoders);
+  if (settings.times_start_up) TimeStartUp(stream, settings, original, buffer);
 }
 
 }  // namespace kiln::bench

@@ -119,8 +119,9 @@ class Upstream final : public Contender {
     const VkSemaphoreTypeCreateInfo timeline{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                              VK_SEMAPHORE_TYPE_TIMELINE};
     const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline};
-    KILN_VK(*images_, vkCreateSemaphore)(gpu_.device, &info, nullptr, &decoded_.sync.semaphore);
-    wait_ = KILN_VK(*images_, vkWaitSemaphores);
+    KILN_VK(images_->gpu(), vkCreateSemaphore)(gpu_.device, &info, nullptr,
+                                               &decoded_.sync.semaphore);
+    wait_ = KILN_VK(images_->gpu(), vkWaitSemaphores);
   }
 
   std::vector<std::string> Report() override {
@@ -141,8 +142,8 @@ class Upstream final : public Contender {
 
   void DropImages() {
     if (!images_) return;
-    KILN_VK(*images_, vkDeviceWaitIdle)(gpu_.device);
-    KILN_VK(*images_, vkDestroySemaphore)(gpu_.device, decoded_.sync.semaphore, nullptr);
+    KILN_VK(images_->gpu(), vkDeviceWaitIdle)(gpu_.device);
+    KILN_VK(images_->gpu(), vkDestroySemaphore)(gpu_.device, decoded_.sync.semaphore, nullptr);
     images_.reset();
   }
 

@@ -1,8 +1,14 @@
 /* PyroWave between frames in memory and pictures that stay on the GPU.
  *
- * Images are read and written by transfer commands, so they need VK_IMAGE_USAGE_TRANSFER_SRC_BIT to
- * be encoded and VK_IMAGE_USAGE_TRANSFER_DST_BIT to be decoded into. Level 0 and layer 0 are used,
- * from the top left corner. docs/host.md and docs/client.md show whole programs.
+ * Level 0 and layer 0 of an image are used, from its top left corner. With views, shaders read or
+ * write it, which is fastest. Without, transfer commands do, which works for every format:
+ *
+ *                  to encode from                 to decode into
+ *   with views     VK_IMAGE_USAGE_SAMPLED_BIT     VK_IMAGE_USAGE_STORAGE_BIT, and the feature
+ *                                                 shaderStorageImageWriteWithoutFormat
+ *   without        ..._TRANSFER_SRC_BIT           ..._TRANSFER_DST_BIT
+ *
+ * docs/host.md and docs/client.md are the guides.
  */
 #ifndef FRAMEKILN_VULKAN_H
 #define FRAMEKILN_VULKAN_H
@@ -19,7 +25,7 @@ extern "C" {
 
 typedef struct kiln_vulkan_requirements {
   uint32_t struct_size;
-  /* The least apiVersion of the instance. No feature is needed. */
+  /* The least apiVersion of the instance. Only views and timelines need features. */
   uint32_t api_version;
   /* The best family for a queue of the codecs' own. Any family with compute works. */
   uint32_t queue_family;
@@ -86,6 +92,8 @@ typedef struct kiln_vulkan_picture {
   kiln_color color;
   /* One for each plane (R8, R16, R8G8, R16G16), or one that holds them all. */
   kiln_vulkan_image images[3];
+  /* None, or one for each plane. They have UNORM formats, not sRGB or 10X6, and no swizzle. */
+  VkImageView views[3];
 } kiln_vulkan_picture;
 
 /* ---- Work ---- */

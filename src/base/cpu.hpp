@@ -20,7 +20,9 @@ class Cpu {
   void ParallelFor(int tasks, int max_workers, FunctionRef<void(int task, int worker)> run);
   void ParallelFor(int tasks, FunctionRef<void(int task)> run);
 
-  [[nodiscard]] ThreadPool::StayAwake StayAwake() { return ThreadPool::StayAwake(pool_); }
+  [[nodiscard]] ThreadPool::StayAwake StayAwake(int workers = 1) {
+    return {pool_, std::min(workers, threads_) - 1};
+  }
 
  private:
   Simd simd_;

@@ -4,15 +4,20 @@
 
 namespace kiln {
 
+int SampleStride(int units, int wanted) {
+  // Pictures are rarely a multiple of these wide, so the sample does not fall into a few columns.
+  int stride = 1;
+  for (const int prime : {7, 13, 19, 31, 61, 127, 251}) {
+    if (units >= prime * wanted) stride = prime;
+  }
+  return stride;
+}
+
 RateControl::RateControl(Cpu& cpu, int max_units, int units_per_task, int sample_units)
     : cpu_(cpu), units_per_task_(units_per_task), sample_units_(sample_units), units_(max_units) {}
 
 void RateControl::Fit(const Job& job) {
-  // Pictures are rarely a multiple of these wide, so the sample does not fall into a few columns.
-  int stride = 1;
-  for (const int prime : {7, 13, 19, 31, 61, 127, 251}) {
-    if (job.units >= prime * sample_units_) stride = prime;
-  }
+  const int stride = SampleStride(job.units, sample_units_);
   rung_ = FindRung(job, stride > 1 ? FindRung(job, job.likely_rung, stride) : job.likely_rung, 1);
 
   size_t total = Total(job, rung_, 1);

@@ -10,6 +10,9 @@
 
 namespace kiln {
 
+// Taking every so many of a frame's units gives a sample of at least `wanted`, spread over it.
+int SampleStride(int units, int wanted);
+
 // Fits a frame's units (blocks or slices) into a budget, given a ladder of quantisers from coarse
 // to fine. It finds the two neighbouring rungs around the budget, and then moves units to the finer
 // one in order while they fit. So the result depends only on the sizes, and a small change in the

@@ -1,5 +1,6 @@
 #include "base/thread_pool.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include <hwy/cache_control.h>
@@ -9,7 +10,7 @@ namespace {
 
 // Gives up after about the time that several sleeps and wakes would have cost.
 void SpinBrieflyWhile(FunctionRef<bool()> waiting) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
   while (waiting() && std::chrono::steady_clock::now() < deadline) hwy::Pause();
 }
 
@@ -67,12 +68,28 @@ void ThreadPool::Withdraw(Job& job) {
   }
 }
 
+void ThreadPool::Rouse(int helpers) {
+  if (helpers == 0) return;
+  {
+    const std::lock_guard lock(mutex_);
+    to_rouse_ = helpers;
+  }
+  job_posted_.notify_one();
+}
+
 void ThreadPool::Help() {
   for (;;) {
     SpinBrieflyWhile([&] { return awake_requests_ > 0 && open_jobs_ == nullptr; });
     std::unique_lock lock(mutex_);
-    job_posted_.wait(lock, [&] { return stopping_ || open_jobs_ != nullptr; });
+    job_posted_.wait(lock, [&] { return stopping_ || open_jobs_ != nullptr || to_rouse_ > 0; });
     if (stopping_) return;
+    to_rouse_ = std::max(to_rouse_ - 1, 0);
+    if (open_jobs_ == nullptr) {
+      const int more = std::min(to_rouse_, 2);
+      lock.unlock();
+      for (int i = 0; i < more; ++i) job_posted_.notify_one();
+      continue;
+    }
 
     Job& job = *open_jobs_;
     const int worker = job.next_worker++;

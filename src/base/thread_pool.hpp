@@ -26,7 +26,11 @@ class ThreadPool {
   // frame, which are often shorter than waking a thread.
   class StayAwake {
    public:
-    explicit StayAwake(ThreadPool& pool) : pool_(pool) { ++pool_.awake_requests_; }
+    // Also starts waking this many, for work that is about to come.
+    StayAwake(ThreadPool& pool, int helpers) : pool_(pool) {
+      ++pool_.awake_requests_;
+      pool_.Rouse(helpers);
+    }
     ~StayAwake() { --pool_.awake_requests_; }
     StayAwake(const StayAwake&) = delete;
     StayAwake& operator=(const StayAwake&) = delete;
@@ -38,6 +42,7 @@ class ThreadPool {
  private:
   struct Job;
 
+  void Rouse(int helpers);
   void Help();
   void Withdraw(Job& job);
   void Stop();
@@ -47,6 +52,7 @@ class ThreadPool {
   std::condition_variable helper_left_;
   std::atomic<Job*> open_jobs_ = nullptr;  // Changed only under the mutex.
   std::atomic<int> awake_requests_ = 0;
+  int to_rouse_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

@@ -17,6 +17,10 @@ int TaskCount(const PictureView& picture) {
 
 }  // namespace
 
+ThreadPool::StayAwake PictureCopier::Prepare(const PictureView& picture) {
+  return cpu_.StayAwake(std::min(TaskCount(picture), kMaxWorkers));
+}
+
 void PictureCopier::Copy(const PictureView& from, const PictureView& to) {
   const int tasks = TaskCount(from);
   cpu_.ParallelFor(tasks, kMaxWorkers, [&](int task, int /*worker*/) {

@@ -12,6 +12,9 @@ class PictureCopier {
  public:
   explicit PictureCopier(Cpu& cpu) : cpu_(cpu) {}
 
+  // Keeps threads ready for a copy that is about to come.
+  [[nodiscard]] ThreadPool::StayAwake Prepare(const PictureView& picture);
+
   // Both have the same format.
   void Copy(const PictureView& from, const PictureView& to);
   void Convert(const PictureView& from, const Conversion& conversion, const PictureView& to);

@@ -38,7 +38,7 @@ class Decoder final : public FrameDecoder, QueuedDecoder {
                                 : MakeCpuDecoder(layout_, cpu)) {}
 
   DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) override {
-    index_.Build(frame);
+    index_.Locate(frame);
     timer.EndStage("parse");
     const kiln_color color = Merge(stream_.color, index_.header().color);
     const OutputPlan plan(TransformSpace(stream_.chroma, color, SourceDepth(stream_, picture)),

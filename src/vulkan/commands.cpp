@@ -1,8 +1,12 @@
 #include "vulkan/commands.hpp"
 
+#include <chrono>
 #include <utility>
 
+#include <hwy/cache_control.h>
+
 #include "base/error.hpp"
+#include "vulkan/image_kernels.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -42,12 +46,14 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
   Check(vk_.vkAllocateCommandBuffers(device.handle(), &commands, &own_commands_),
         "make a command buffer");
 
-  const VkDescriptorPoolSize pool_size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxBindings};
+  const VkDescriptorPoolSize pool_sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxBindings},
+                                             {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kImageBindings},
+                                             {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, kImageBindings}};
   descriptor_pool_ = device.Make(vk_.vkCreateDescriptorPool, vk_.vkDestroyDescriptorPool,
                                  {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                   .maxSets = 1,
-                                  .poolSizeCount = 1,
-                                  .pPoolSizes = &pool_size},
+                                  .poolSizeCount = std::size(pool_sizes),
+                                  .pPoolSizes = pool_sizes},
                                  "make a descriptor pool");
   const VkDescriptorSetAllocateInfo descriptors{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
@@ -72,9 +78,9 @@ Commands::~Commands() {
   if (is_in_flight_) vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX);
 }
 
-void Commands::Begin(std::initializer_list<const Buffer*> bindings, const kiln_vulkan_work* work) {
+void Commands::Begin(std::initializer_list<const Buffer*> bindings, const ImageBindings& images) {
   CheckBindable(device_, bindings);
-  work_ = work != nullptr ? *work : kiln_vulkan_work{};
+  work_ = images.work != nullptr ? *images.work : kiln_vulkan_work{};
   commands_ = work_.command_buffer;
   if (commands_ == VK_NULL_HANDLE) {
     commands_ = own_commands_;
@@ -83,7 +89,7 @@ void Commands::Begin(std::initializer_list<const Buffer*> bindings, const kiln_v
                                          .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     Check(vk_.vkBeginCommandBuffer(commands_, &begin), "record commands");
   }
-  Bind(bindings);
+  Bind(bindings, images);
   bound_pipeline_ = VK_NULL_HANDLE;
   stage_count_ = 0;
   if (is_timed()) {
@@ -92,16 +98,26 @@ void Commands::Begin(std::initializer_list<const Buffer*> bindings, const kiln_v
   }
 }
 
-void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
+void Commands::Bind(std::initializer_list<const Buffer*> bindings, const ImageBindings& images) {
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
   uint32_t count = 0;
   for (const Buffer* buffer : bindings) buffers[count++] = {buffer->handle(), 0, VK_WHOLE_SIZE};
-  const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   .dstSet = descriptors_,
-                                   .descriptorCount = count,
-                                   .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                   .pBufferInfo = buffers.data()};
-  vk_.vkUpdateDescriptorSets(device_.handle(), 1, &write, 0, nullptr);
+  const VkWriteDescriptorSet writes[] = {
+      {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+       .dstSet = descriptors_,
+       .descriptorCount = count,
+       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+       .pBufferInfo = buffers.data()},
+      {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+       .dstSet = descriptors_,
+       .dstBinding =
+           static_cast<uint32_t>(images.are_sampled ? kFirstSampledImage : kFirstStorageImage),
+       .descriptorCount = kImageBindings,
+       .descriptorType =
+           images.are_sampled ? VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+       .pImageInfo = images.views.data()}};
+  vk_.vkUpdateDescriptorSets(device_.handle(), images.views[0].imageView != VK_NULL_HANDLE ? 2 : 1,
+                             writes, 0, nullptr);
   vk_.vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, device_.pipeline_layout(),
                               0, 1, &descriptors_, 0, nullptr);
 }
@@ -178,9 +194,8 @@ void Commands::Submit(StageTimer& timer) {
 
   const Semaphores waits({work_.waits, work_.wait_count});
   const Semaphores signals({work_.signals, work_.signal_count});
-  // Only transfers touch the caller's images.
   std::array<VkPipelineStageFlags, KILN_VULKAN_MAX_SEMAPHORES> stages{};
-  stages.fill(VK_PIPELINE_STAGE_TRANSFER_BIT);
+  stages.fill(kWorkStages);
   const VkTimelineSemaphoreSubmitInfo values{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                              nullptr,
                                              work_.wait_count,
@@ -198,6 +213,13 @@ void Commands::Submit(StageTimer& timer) {
 
 void Commands::Wait(StageTimer& timer) {
   if (!is_in_flight_) return;
+  // Being woken takes longer than most frames do. A software device needs the core itself.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+  while (!device_.gpu().is_software() &&
+         vk_.vkGetFenceStatus(device_.handle(), fence_.get()) == VK_NOT_READY &&
+         std::chrono::steady_clock::now() < deadline) {
+    hwy::Pause();
+  }
   Check(vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX),
         "finish a frame");
   is_in_flight_ = false;

@@ -16,6 +16,13 @@ struct Grid {
   int z = 1;
 };
 
+// What a frame with the caller's images brings.
+struct ImageBindings {
+  const kiln_vulkan_work* work = nullptr;  // Null if the call waits. Must live until Submit.
+  bool are_sampled = false;
+  std::array<VkDescriptorImageInfo, kImageBindings> views{};  // All or none.
+};
+
 // The work of one frame: recorded and submitted, or recorded into the caller's command buffer.
 class Commands {
  public:
@@ -27,8 +34,7 @@ class Commands {
   [[nodiscard]] uint32_t queue_family() const { return device_.gpu().queue_family; }
 
   // The last frame must have been waited for. The buffers become bindings 0 and up of every kernel.
-  // `work` may be null, and must live until Submit.
-  void Begin(std::initializer_list<const Buffer*> bindings, const kiln_vulkan_work* work = nullptr);
+  void Begin(std::initializer_list<const Buffer*> bindings, const ImageBindings& images = {});
 
   template <class Constants>
   void Dispatch(const Kernel& kernel, const Constants& constants, Grid workgroups) {
@@ -54,7 +60,7 @@ class Commands {
  private:
   static constexpr uint32_t kMaxStages = 10;
 
-  void Bind(std::initializer_list<const Buffer*> bindings);
+  void Bind(std::initializer_list<const Buffer*> bindings, const ImageBindings& images);
   void Dispatch(const Kernel& kernel, const void* constants, uint32_t size, Grid workgroups);
   void Barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_access);
   [[nodiscard]] bool is_timed() const {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "vulkan/host_memory.hpp"
+#include "vulkan/image_kernels.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -68,13 +69,18 @@ void Device::Open() {
   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
       .timelineSemaphore = VK_TRUE};
+  VkPhysicalDeviceFeatures available;
+  instance_->vk().vkGetPhysicalDeviceFeatures(gpu_.handle, &available);
+  const VkPhysicalDeviceFeatures features{.shaderStorageImageWriteWithoutFormat =
+                                              available.shaderStorageImageWriteWithoutFormat};
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = extensions_.Has(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME) ? &timelines : nullptr,
       .queueCreateInfoCount = 1,
       .pQueueCreateInfos = &queue,
       .enabledExtensionCount = static_cast<uint32_t>(extensions_.names().size()),
-      .ppEnabledExtensionNames = extensions_.names().data()};
+      .ppEnabledExtensionNames = extensions_.names().data(),
+      .pEnabledFeatures = &features};
   VkDevice device = VK_NULL_HANDLE;
   const auto create = [&] {
     return instance_->vk().vkCreateDevice(gpu_.handle, &info, nullptr, &device);
@@ -107,13 +113,17 @@ uint32_t Device::MemoryTypesWith(VkMemoryPropertyFlags flags) const {
 }
 
 void Device::MakeLayouts() {
-  std::array<VkDescriptorSetLayoutBinding, kMaxBindings> bindings{};
-  for (uint32_t i = 0; i < kMaxBindings; ++i) {
+  static_assert(kFirstStorageImage == kMaxBindings &&
+                kFirstSampledImage == kMaxBindings + kImageBindings);
+  std::array<VkDescriptorSetLayoutBinding, kMaxBindings + 2 * kImageBindings> bindings{};
+  for (uint32_t i = 0; i < bindings.size(); ++i) {
     bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+    if (i >= kFirstStorageImage) bindings[i].descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
+    if (i >= kFirstSampledImage) bindings[i].descriptorType = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
   }
   set_layout_ = Make(vk_.vkCreateDescriptorSetLayout, vk_.vkDestroyDescriptorSetLayout,
                      {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                      .bindingCount = kMaxBindings,
+                      .bindingCount = bindings.size(),
                       .pBindings = bindings.data()},
                      "make a descriptor set layout");
   const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0, kMaxPushBytes};

@@ -69,7 +69,7 @@ class Device {
   [[nodiscard]] bool times_stages() const { return times_stages_; }
   [[nodiscard]] HostMemory& host_memory() const { return *host_memory_; }
 
-  // All kernels have one layout: kMaxBindings storage buffers, and push constants.
+  // All kernels have one layout: kMaxBindings storage buffers, images, and push constants.
   [[nodiscard]] const VkDescriptorSetLayout& set_layout() const { return set_layout_.get(); }
   [[nodiscard]] VkPipelineLayout pipeline_layout() const { return pipeline_layout_.get(); }
   // Compiled on first use, and kept.

@@ -23,7 +23,8 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
     outgrown_.push_back(std::exchange(buffer_, std::move(larger)));
   }
   if (picture.images != nullptr || (!conversion && FindRegisteredPlanes(frame))) return;
-  staging_.Reserve(device_, shape.PackedSize(kWordBytes), Placement::kHost);
+  staging_.Reserve(device_, shape.PackedSize(kWordBytes),
+                   direction_ == Direction::kIntoBuffer ? Placement::kUpload : Placement::kHost);
   frame.staged = shape.PackedAt(staging_.data(), kWordBytes);
 }
 
@@ -40,12 +41,10 @@ bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {
 
 void DevicePicture::Upload(Commands& commands) {
   if (frame_->is_staged()) CopyOnCpu(frame_->picture, frame_->staged);
-  RecordCopies(commands, Direction::kIntoBuffer);
+  RecordCopies(commands);
 }
 
-void DevicePicture::RecordDownload(Commands& commands) {
-  RecordCopies(commands, Direction::kOutOfBuffer);
-}
+void DevicePicture::RecordDownload(Commands& commands) { RecordCopies(commands); }
 
 void DevicePicture::FinishDownload() {
   if (frame_->is_staged()) CopyOnCpu(frame_->staged, frame_->picture);
@@ -59,27 +58,27 @@ void DevicePicture::CopyOnCpu(const PictureView& from, const PictureView& to) {
   }
 }
 
-void DevicePicture::RecordCopies(Commands& commands, Direction direction) {
+void DevicePicture::RecordCopies(Commands& commands) {
   const Frame& frame = *frame_;
   if (frame.picture.images != nullptr) {
     frame.picture.images->RecordCopy(commands, buffer_, frame.staged, frame.planes);
     return;
   }
-  if (direction == Direction::kOutOfBuffer) commands.Barrier();
-  RecordMemoryCopies(commands, direction);
-  if (direction == Direction::kIntoBuffer) commands.Barrier();
+  if (direction_ == Direction::kOutOfBuffer) commands.Barrier();
+  RecordMemoryCopies(commands);
+  if (direction_ == Direction::kIntoBuffer) commands.Barrier();
 }
 
-void DevicePicture::RecordMemoryCopies(Commands& commands, Direction direction) {
+void DevicePicture::RecordMemoryCopies(Commands& commands) {
   const Frame& frame = *frame_;
   const auto add = [&](size_t host_offset, size_t device_offset, size_t size) {
-    regions_.push_back(direction == Direction::kIntoBuffer
+    regions_.push_back(direction_ == Direction::kIntoBuffer
                            ? VkBufferCopy{host_offset, device_offset, size}
                            : VkBufferCopy{device_offset, host_offset, size});
   };
   const auto record = [&](VkBuffer host) {
-    if (direction == Direction::kIntoBuffer) commands.Copy(host, buffer_.handle(), regions_);
-    if (direction == Direction::kOutOfBuffer) commands.Copy(buffer_.handle(), host, regions_);
+    if (direction_ == Direction::kIntoBuffer) commands.Copy(host, buffer_.handle(), regions_);
+    if (direction_ == Direction::kOutOfBuffer) commands.Copy(buffer_.handle(), host, regions_);
     regions_.clear();
   };
 

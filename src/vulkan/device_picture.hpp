@@ -16,7 +16,8 @@ namespace kiln::vulkan {
 // a staging buffer, which the CPU copies or converts.
 class DevicePicture {
  public:
-  DevicePicture(const Device& device, Cpu& cpu) : device_(device), copier_(cpu) {}
+  DevicePicture(const Device& device, Cpu& cpu, Direction direction)
+      : device_(device), direction_(direction), copier_(cpu) {}
 
   // Starts a frame whose kernels see `picture` in `format`, with scratch_words after its planes.
   // A conversion, where given, is what the CPU must do between the two.
@@ -26,14 +27,19 @@ class DevicePicture {
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
   [[nodiscard]] const PlaneWords& planes() const { return frame_->planes; }
 
-  // Null if the call waits.
-  [[nodiscard]] const kiln_vulkan_work* work() const {
-    return frame_->picture.images != nullptr ? frame_->picture.images->work() : nullptr;
+  [[nodiscard]] ImageBindings Bindings() const {
+    return frame_->picture.images != nullptr ? frame_->picture.images->Bindings() : ImageBindings{};
   }
 
   // Both come with the barriers that they need.
   void Upload(Commands& commands);
   void RecordDownload(Commands& commands);
+  // To hold while the commands run, so that no thread needs waking afterwards.
+  [[nodiscard]] ThreadPool::StayAwake PrepareToCopy() {
+    const bool is_worthwhile = frame_->is_staged() && !device_.gpu().is_software();
+    return copier_.Prepare(is_worthwhile ? frame_->staged
+                                         : PictureView{frame_->staged.format, 1, 1});
+  }
   // After the commands have run.
   void FinishDownload();
 
@@ -50,10 +56,11 @@ class DevicePicture {
 
   bool FindRegisteredPlanes(Frame& frame) const;
   void CopyOnCpu(const PictureView& from, const PictureView& to);
-  void RecordCopies(Commands& commands, Direction direction);
-  void RecordMemoryCopies(Commands& commands, Direction direction);
+  void RecordCopies(Commands& commands);
+  void RecordMemoryCopies(Commands& commands);
 
   const Device& device_;
+  Direction direction_;
   PictureCopier copier_;
   Buffer buffer_;
   std::vector<Buffer> outgrown_;  // Frames in flight may still use them.

@@ -15,6 +15,7 @@ namespace kiln::vulkan {
   X(vkEnumeratePhysicalDevices)                     \
   X(vkGetDeviceProcAddr)                            \
   X(vkGetPhysicalDeviceExternalSemaphoreProperties) \
+  X(vkGetPhysicalDeviceFeatures)                    \
   X(vkGetPhysicalDeviceImageFormatProperties2)      \
   X(vkGetPhysicalDeviceMemoryProperties)            \
   X(vkGetPhysicalDeviceProperties)                  \

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "vulkan/image_kernels.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -120,29 +121,72 @@ Images::Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work,
         direction == Direction::kOutOfBuffer || image.layout != VK_IMAGE_LAYOUT_UNDEFINED,
         "an image to encode has an undefined layout, which would discard its pixels");
   }
+  if (picture.views[0] != VK_NULL_HANDLE)
+    views_ = std::span(picture.views).first(format.plane_count());
+  RequireArgument(std::ranges::count(views_, VkImageView{}) == 0,
+                  "only some of the picture's planes have a view");
   if (work != nullptr) CheckWork(*work);
+}
+
+VkImageLayout Images::WorkingLayout(const kiln_vulkan_image& image) const {
+  // Other users of a shared image may rely on its staying general.
+  if (image.layout == VK_IMAGE_LAYOUT_GENERAL) return image.layout;
+  if (direction_ == Direction::kIntoBuffer) {
+    return views_.empty() ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+                          : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+  }
+  return views_.empty() ? VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL : VK_IMAGE_LAYOUT_GENERAL;
+}
+
+ImageBindings Images::Bindings() const {
+  ImageBindings bindings{.work = work_, .are_sampled = direction_ == Direction::kIntoBuffer};
+  // The kernels name three images, so the last one is repeated.
+  for (size_t i = 0; !views_.empty() && i < bindings.views.size(); ++i) {
+    bindings.views[i] = {VK_NULL_HANDLE, views_[std::min(i, views_.size() - 1)],
+                         WorkingLayout(images_[std::min(i, images_.size() - 1)])};
+  }
+  return bindings;
 }
 
 void Images::RecordCopy(Commands& commands, const Buffer& buffer, const PictureView& shape,
                         const PlaneWords& planes) const {
-  const bool reads_images = direction_ == Direction::kIntoBuffer;
-  const auto copy_layout = [&](const kiln_vulkan_image& image) {
-    // Other users of a shared image may rely on its staying general.
-    if (image.layout == VK_IMAGE_LAYOUT_GENERAL) return image.layout;
-    return reads_images ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
-                        : VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-  };
   std::array<VkImageMemoryBarrier, kColorComponents> before{};
   std::array<VkImageMemoryBarrier, kColorComponents> after{};
   for (size_t i = 0; i < images_.size(); ++i) {
     const kiln_vulkan_image& image = images_[i];
-    before[i] = Transition(image, image.layout, copy_layout(image), image.external_family,
+    before[i] = Transition(image, image.layout, WorkingLayout(image), image.external_family,
                            commands.queue_family());
-    after[i] = Transition(image, copy_layout(image), FinalLayout(image), commands.queue_family(),
+    after[i] = Transition(image, WorkingLayout(image), FinalLayout(image), commands.queue_family(),
                           image.external_family);
   }
 
   commands.Barrier(std::span(before).first(images_.size()));
+  if (views_.empty()) {
+    RecordTransfers(commands, buffer, shape, planes);
+  } else {
+    RecordKernel(commands, shape, planes);
+  }
+  commands.Barrier(std::span(after).first(images_.size()));
+}
+
+void Images::RecordKernel(Commands& commands, const PictureView& shape,
+                          const PlaneWords& planes) const {
+  const PixelFormat& format = shape.format;
+  ImageArguments arguments{.is_blue_first = format.blue_first() ? 1 : 0};
+  for (int i = 0; i < format.plane_count(); ++i) {
+    arguments.planes[i] = {static_cast<int>(planes.offsets[i]), static_cast<int>(planes.strides[i]),
+                           Subsampled(shape.width, ShiftX(format.chroma(), i)), shape.RowCount(i),
+                           format.ComponentsIn(i).size()};
+  }
+  commands.Dispatch({direction_ == Direction::kIntoBuffer ? kReadImagesKernel : kWriteImagesKernel,
+                     format.is_rgb() ? format.depth() : 8 * format.sample_bytes()},
+                    arguments,
+                    {DivCeil(arguments.planes[0].stride, kWordsPerWorkgroup),
+                     DivCeil(shape.height, kRowsPerWorkgroup), format.plane_count()});
+}
+
+void Images::RecordTransfers(Commands& commands, const Buffer& buffer, const PictureView& shape,
+                             const PlaneWords& planes) const {
   const bool shares_image = std::ssize(images_) < shape.format.plane_count();
   for (int plane = 0; plane < shape.format.plane_count(); ++plane) {
     const kiln_vulkan_image& image = images_[shares_image ? 0 : plane];
@@ -156,13 +200,12 @@ void Images::RecordCopy(Commands& commands, const Buffer& buffer, const PictureV
         .imageSubresource = {aspect, 0, 0, 1},
         .imageExtent = {static_cast<uint32_t>(shape.RowBytes(plane) / texel_bytes),
                         static_cast<uint32_t>(shape.RowCount(plane)), 1}};
-    if (reads_images) {
-      commands.Copy(image.image, copy_layout(image), buffer, region);
+    if (direction_ == Direction::kIntoBuffer) {
+      commands.Copy(image.image, WorkingLayout(image), buffer, region);
     } else {
-      commands.Copy(buffer, image.image, copy_layout(image), region);
+      commands.Copy(buffer, image.image, WorkingLayout(image), region);
     }
   }
-  commands.Barrier(std::span(after).first(images_.size()));
 }
 
 }  // namespace kiln::vulkan

@@ -25,14 +25,20 @@ class Images {
  public:
   Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work, Direction direction);
 
-  // Null if the call waits.
-  [[nodiscard]] const kiln_vulkan_work* work() const { return work_; }
+  // For Commands::Begin.
+  [[nodiscard]] ImageBindings Bindings() const;
 
   // Waits for what came before, and leaves the images as the caller asked.
   void RecordCopy(Commands& commands, const Buffer& buffer, const PictureView& shape,
                   const PlaneWords& planes) const;
 
  private:
+  [[nodiscard]] VkImageLayout WorkingLayout(const kiln_vulkan_image& image) const;
+  void RecordTransfers(Commands& commands, const Buffer& buffer, const PictureView& shape,
+                       const PlaneWords& planes) const;
+  void RecordKernel(Commands& commands, const PictureView& shape, const PlaneWords& planes) const;
+
+  std::span<const VkImageView> views_;
   std::span<const kiln_vulkan_image> images_;
   const kiln_vulkan_work* work_;
   Direction direction_;

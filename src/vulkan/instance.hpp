@@ -10,6 +10,7 @@ namespace kiln::vulkan {
 
 // Every kernel stays within these, which are also within WebGPU's defaults.
 inline constexpr uint32_t kMaxBindings = 8;
+inline constexpr uint32_t kImageBindings = 3;
 inline constexpr uint32_t kMaxPushBytes = 128;
 
 // A physical device that can run the kernels.

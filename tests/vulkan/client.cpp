@@ -76,6 +76,7 @@ Client::Client() {
       VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, handles_.queue_family, 1, &priority};
   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, nullptr, VK_TRUE};
+  const VkPhysicalDeviceFeatures features{.shaderStorageImageWriteWithoutFormat = VK_TRUE};
   const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 &timelines,
                                 0,
@@ -84,7 +85,8 @@ Client::Client() {
                                 0,
                                 nullptr,
                                 handles_.extension_count,
-                                handles_.extensions};
+                                handles_.extensions,
+                                &features};
   Must(vkCreateDevice(handles_.physical_device, &info, nullptr, &handles_.device));
   vkGetDeviceQueue(device(), handles_.queue_family, 0, &handles_.queue);
   handles_.opaque = this;
@@ -117,10 +119,10 @@ bool Client::SharesTimelines() const {
   return (found.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT) != 0;
 }
 
-bool Client::Supports(VkFormat format) const {
+bool Client::Supports(VkFormat format, VkFormatFeatureFlags features) const {
   VkFormatProperties properties;
   vkGetPhysicalDeviceFormatProperties(handles_.physical_device, format, &properties);
-  return (properties.optimalTilingFeatures & VK_FORMAT_FEATURE_TRANSFER_DST_BIT) != 0;
+  return (properties.optimalTilingFeatures & features) != 0;
 }
 
 Context Client::MakeContext() {
@@ -144,7 +146,8 @@ VkDeviceMemory Client::Allocate(VkMemoryRequirements needs, VkMemoryPropertyFlag
   return memory;
 }
 
-VkImage Client::CreateImage(VkFormat format, uint32_t width, uint32_t height, int* descriptor) {
+VkImage Client::CreateImage(VkFormat format, uint32_t width, uint32_t height, int* descriptor,
+                            VkImageUsageFlags more_usage) {
   constexpr auto kOpaque = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
   const VkExternalMemoryImageCreateInfo external{
       VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO, nullptr, kOpaque};
@@ -159,7 +162,7 @@ VkImage Client::CreateImage(VkFormat format, uint32_t width, uint32_t height, in
                                VK_SAMPLE_COUNT_1_BIT,
                                VK_IMAGE_TILING_OPTIMAL,
                                VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                                   VK_IMAGE_USAGE_SAMPLED_BIT};
+                                   VK_IMAGE_USAGE_SAMPLED_BIT | more_usage};
   VkImage image = VK_NULL_HANDLE;
   Must(vkCreateImage(device(), &info, nullptr, &image));
   cleanups_.emplace_back([this, image] { vkDestroyImage(device(), image, nullptr); });
@@ -195,6 +198,28 @@ kiln_vulkan_picture Client::MakePicture(const kiln_picture& shape,
       {.format = shape.format, .width = shape.width, .height = shape.height, .color = shape.color});
   for (size_t i = 0; i < formats.size(); ++i)
     picture.images[i] = MakeImage(formats[i], shape.width, shape.height);
+  return picture;
+}
+
+kiln_vulkan_picture Client::MakeViewedPicture(const kiln_picture& shape,
+                                              const std::vector<VkFormat>& formats) {
+  kiln_vulkan_picture picture = MakePicture(shape, {});
+  for (size_t i = 0; i < formats.size(); ++i) {
+    picture.images[i] = {
+        CreateImage(formats[i], shape.width, shape.height, nullptr, VK_IMAGE_USAGE_STORAGE_BIT),
+        formats[i]};
+    const VkImageViewCreateInfo info{VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                     nullptr,
+                                     0,
+                                     picture.images[i].image,
+                                     VK_IMAGE_VIEW_TYPE_2D,
+                                     formats[i],
+                                     {},
+                                     {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    Must(vkCreateImageView(device(), &info, nullptr, &picture.views[i]));
+    cleanups_.emplace_back(
+        [this, view = picture.views[i]] { vkDestroyImageView(device(), view, nullptr); });
+  }
   return picture;
 }
 

@@ -20,7 +20,7 @@ class Client {
   [[nodiscard]] const kiln_vulkan_device& handles() const { return handles_; }
   [[nodiscard]] VkDevice device() const { return handles_.device; }
   [[nodiscard]] bool SharesTimelines() const;
-  [[nodiscard]] bool Supports(VkFormat format) const;
+  [[nodiscard]] bool Supports(VkFormat format, VkFormatFeatureFlags features) const;
   [[nodiscard]] int library_locks() const { return library_locks_; }
   Context MakeContext();
 
@@ -30,6 +30,9 @@ class Client {
   kiln_vulkan_image ExportImage(VkFormat format, uint32_t width, uint32_t height, int& descriptor);
   // One image for each of `formats`: a plane's, or that of all planes.
   kiln_vulkan_picture MakePicture(const kiln_picture& shape, const std::vector<VkFormat>& formats);
+  // The same with views, for formats that shaders can write.
+  kiln_vulkan_picture MakeViewedPicture(const kiln_picture& shape,
+                                        const std::vector<VkFormat>& formats);
   VkSemaphore MakeSemaphore(VkSemaphoreType type, int* descriptor = nullptr);
 
   void Signal(VkSemaphore timeline, uint64_t value) const;
@@ -43,7 +46,8 @@ class Client {
   Image Read(kiln_vulkan_picture& from, VkSemaphore binary_wait = VK_NULL_HANDLE);
 
  private:
-  VkImage CreateImage(VkFormat format, uint32_t width, uint32_t height, int* descriptor);
+  VkImage CreateImage(VkFormat format, uint32_t width, uint32_t height, int* descriptor,
+                      VkImageUsageFlags more_usage = 0);
   VkDeviceMemory Allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags,
                           const void* extension);
   void Transfer(kiln_vulkan_picture& picture, Image& image, bool reads, VkSemaphore binary_wait);

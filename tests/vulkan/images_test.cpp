@@ -50,6 +50,26 @@ class VulkanImages : public testing::Test {
     Check(kiln_vulkan_decode(decoder_.get(), frame.data(), frame.size(), &picture, work));
   }
 
+  void ExpectAsMemory(const Image& source, kiln_vulkan_picture picture) {
+    const kiln_stream_info stream =
+        PyrowaveStream(130, 74, source.coding().is_rgb ? KILN_CHROMA_420 : source.coding().chroma,
+                       source.coding().depth);
+    client_.Write(source, picture);
+    for (kiln_vulkan_image& image : picture.images)
+      image.final_layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+
+    Encoder encoder(context_, stream);
+    Check(kiln_vulkan_encode(encoder.get(), &picture, &kOptions, nullptr));
+    const Buffer frame = Finish(encoder);
+    EXPECT_EQ(frame, Encode(context_, stream, source, kBudget));
+
+    for (kiln_vulkan_image& image : picture.images) image.layout = image.final_layout;
+    Check(kiln_vulkan_decode(Decoder(context_, stream).get(), frame.data(), frame.size(), &picture,
+                             nullptr));
+    EXPECT_EQ(client_.Read(picture).bytes(),
+              Decode(context_, stream, frame, source.format).bytes());
+  }
+
   Client client_;
   Context context_ = client_.MakeContext();
   kiln_stream_info stream_ = PyrowaveStream(130, 74);
@@ -70,29 +90,16 @@ TEST_F(VulkanImages, GiveTheSameBytesAndSamplesAsMemory) {
         {KILN_FORMAT_NV12, {VK_FORMAT_G8_B8R8_2PLANE_420_UNORM}},
         {KILN_FORMAT_P010, {VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16}},
         {KILN_FORMAT_RGBA, {VK_FORMAT_R8G8B8A8_UNORM}},
-        {KILN_FORMAT_BGRA, {VK_FORMAT_B8G8R8A8_SRGB}},
+        {KILN_FORMAT_BGRA, {VK_FORMAT_B8G8R8A8_UNORM}},
         {KILN_FORMAT_RGB10A2, {VK_FORMAT_A2B10G10R10_UNORM_PACK32}}}) {
-    // Older lavapipes have no images of several planes.
-    if (images[0] >= VK_FORMAT_G8B8G8R8_422_UNORM && !client_.Supports(images[0])) continue;
     SCOPED_TRACE(images[0]);
     const Image source = MakeImage(format, 130, 74);
-    const kiln_stream_info stream =
-        PyrowaveStream(130, 74, source.coding().is_rgb ? KILN_CHROMA_420 : source.coding().chroma,
-                       source.coding().depth);
-    kiln_vulkan_picture picture = client_.MakePicture(source, images);
-    client_.Write(source, picture);
-    for (kiln_vulkan_image& image : picture.images)
-      image.final_layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-
-    Encoder encoder(context_, stream);
-    Check(kiln_vulkan_encode(encoder.get(), &picture, &kOptions, nullptr));
-    const Buffer frame = Finish(encoder);
-    EXPECT_EQ(frame, Encode(context_, stream, source, kBudget));
-
-    for (kiln_vulkan_image& image : picture.images) image.layout = image.final_layout;
-    Check(kiln_vulkan_decode(Decoder(context_, stream).get(), frame.data(), frame.size(), &picture,
-                             nullptr));
-    EXPECT_EQ(client_.Read(picture).bytes(), Decode(context_, stream, frame, format).bytes());
+    // Older lavapipes have no images of several planes.
+    const bool has_planes = images[0] >= VK_FORMAT_G8B8G8R8_422_UNORM;
+    if (!has_planes || client_.Supports(images[0], VK_FORMAT_FEATURE_TRANSFER_DST_BIT))
+      ExpectAsMemory(source, client_.MakePicture(source, images));
+    if (client_.Supports(images[0], VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) && !has_planes)
+      ExpectAsMemory(source, client_.MakeViewedPicture(source, images));
   }
   EXPECT_GT(client_.library_locks(), 0);
 }

@@ -7,6 +7,9 @@ KILN_CONSTANT int kBlocksPerGroup = kWorkgroupSize / 16;
 // The samples that a workgroup of either transform covers, and the filter's reach around them.
 KILN_CONSTANT int kTileWidth = 64;
 KILN_CONSTANT int kTileHeight = 48;
+// A small level cannot fill the GPU, and ends sooner when each invocation has less to do.
+KILN_CONSTANT int kSmallTileWidth = 32;
+KILN_CONSTANT int kSmallTileHeight = 16;
 KILN_CONSTANT int kReach = 4;
 
 // One level of a run of components, which the workgroups' z counts.
@@ -43,6 +46,7 @@ KILN_CONSTANT int kToLowBand = 0;
 KILN_CONSTANT int kToPlanes = 1;
 KILN_CONSTANT int kToSemiPlanar = 2;
 KILN_CONSTANT int kToRgb = 3;
+KILN_CONSTANT int kInSmallTiles = 4;  // A flag for any of them.
 
 struct SynthesisArguments {
   LevelArguments level;
@@ -74,11 +78,16 @@ struct GatherArguments {
   int offsets[3];  // Of the 16-bit planes that it makes.
 };
 
-// Rate control measures the frame at a few rungs in each of a few rounds. Each has a slot.
+// Rate control estimates the frame's size at many rungs from a sample of its blocks. Then it
+// measures all blocks at a few rungs in each of a few rounds, of which the first is usually enough.
+KILN_CONSTANT int kSampledRungs = 8;
+KILN_CONSTANT int kSampleRound = -1;
 KILN_CONSTANT int kRounds = 3;
-KILN_CONSTANT int kRungsPerRound = 4;
+KILN_CONSTANT int kRungsPerRound = 3;
 KILN_CONSTANT int kSlots = kRounds * kRungsPerRound;
-KILN_CONSTANT int kSearchHeaderWords = 2 * kSlots + 4;
+KILN_CONSTANT int kSearchHeaderWords = (kSampledRungs + 2 * kSlots + 3 + 3) / 4 * 4;
+// The variant of place.comp is the size of its workgroup, up to this.
+KILN_CONSTANT int kMostPlacers = 512;
 // The coded blocks follow their size in words and their count, on a boundary that suits the bus.
 KILN_CONSTANT int kResultWords = 64;
 
@@ -94,5 +103,6 @@ struct CodingArguments {
   int likely_rung;
   int last_rung;
   int sequence;
+  int sample_stride;  // In blocks.
   int round;
 };

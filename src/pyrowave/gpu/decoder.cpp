@@ -14,6 +14,7 @@ using vulkan::Placement;
 
 // Kernels count the frame's bits in 32-bit numbers.
 constexpr size_t kMaxUploadBytes = size_t{1} << 29;
+constexpr int kMostSamplesInSmallTiles = 500'000;
 constexpr size_t kIndexBytesPerBlock = size_t{16} * 16;
 
 // What the kernels write for a picture. The CPU converts that if it is not the picture's format.
@@ -76,7 +77,7 @@ class GpuDecoder final : public DecoderBackend {
         device_(device),
         index_(device, kIndexBytesPerBlock * layout.block_count(), Placement::kDevice),
         low_bands_(device, geometry_.low_band_bytes(), Placement::kDevice),
-        picture_(device, cpu) {
+        picture_(device, cpu, vulkan::Direction::kOutOfBuffer) {
     vulkan::CheckBindable(device, {&index_, &low_bands_, &slots_.Next(device_, layout_).frame});
   }
 
@@ -95,8 +96,8 @@ class GpuDecoder final : public DecoderBackend {
                   output.variant == kToPlanes ? 0 : scratch.end - scratch.offsets[1]);
 
     commands_ = &slot.commands;
-    commands_->Begin({&slot.frame, &index_, &low_bands_, &picture_.buffer(), &slot.damage},
-                     picture_.work());
+    commands_->Begin({&picture_.buffer(), &index_, &low_bands_, &slot.frame, &slot.damage},
+                     picture_.Bindings());
     commands_->Dispatch({kIndexKernel}, IndexArguments{layout_.block_count()},
                         {geometry_.group_count()});
     commands_->EndStage("index");
@@ -105,11 +106,14 @@ class GpuDecoder final : public DecoderBackend {
     picture_.RecordDownload(*commands_);
     commands_->EndStage("download");
     commands_->Submit(timer);
-    if (picture_.work() != nullptr) {
+    frame.CheckBlocks();
+    timer.EndStage("check");
+    if (picture_.Bindings().work != nullptr) {
       slots_.Advance();
       return;
     }
 
+    const auto awake = picture_.PrepareToCopy();
     if (const uint32_t block = slot.Finish(timer); block != FrameIndex::kAbsent)
       frame.NoteShortSigns(block);
     picture_.FinishDownload();
@@ -170,9 +174,13 @@ class GpuDecoder final : public DecoderBackend {
   void Synthesise(int variant, int level, Range components, SynthesisArguments arguments) {
     if (components.size() == 0) return;
     arguments.level = geometry_.Level(level, components.begin);
-    commands_->Dispatch({kSynthesisKernel, variant}, arguments,
-                        {DivCeil(arguments.planes.width + kReach, kTileWidth),
-                         DivCeil(arguments.planes.height, kTileHeight), components.size()});
+    const PlaneArguments& size = arguments.planes;
+    const bool is_small = variant == kToLowBand &&
+                          size.width * size.height * components.size() <= kMostSamplesInSmallTiles;
+    commands_->Dispatch(
+        {kSynthesisKernel, variant | (is_small ? kInSmallTiles : 0)}, arguments,
+        {DivCeil(size.width + kReach, is_small ? kSmallTileWidth : kTileWidth),
+         DivCeil(size.height, is_small ? kSmallTileHeight : kTileHeight), components.size()});
   }
 
   const Layout& layout_;

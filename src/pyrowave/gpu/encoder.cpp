@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "base/rate_control.hpp"
 #include "pyrowave/gpu/geometry.hpp"
 #include "vulkan/frame_ring.hpp"
 
@@ -14,6 +15,8 @@ using vulkan::Buffer;
 using vulkan::Placement;
 
 constexpr size_t kWordBytes = 4;
+constexpr int kSampleBlocks = 400;
+constexpr int kWorkgroupsAfterMiss = 160;
 constexpr size_t kSubblocksPerGroup = size_t{128} * kBlocksPerGroup;
 
 // Planes of Y'CbCr in the picture's buffer, and what takes them to the transform's samples.
@@ -48,7 +51,7 @@ class GpuEncoder final : public EncoderBackend {
         lower_rows_(device, 2 * peaks_.size(), Placement::kDevice),
         search_(device, kSearchHeaderWords * kWordBytes + ForEachGroup(16 * (kSlots + size_t{1})),
                 Placement::kDevice),
-        picture_(device, cpu) {
+        picture_(device, cpu, vulkan::Direction::kIntoBuffer) {
     // Subblocks outside their band are never written, and must read as zeros.
     vulkan::Commands& commands = slots_.Next(device_, layout_).commands;
     commands.Begin({&low_bands_, &upper_rows_});
@@ -71,7 +74,7 @@ class GpuEncoder final : public EncoderBackend {
     commands_ = &slot.commands;
     commands_->Begin({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_,
                       &TablesFor(job.ladder), &search_, &slot.result},
-                     picture_.work());
+                     picture_.Bindings());
     commands_->Clear(search_, kSearchHeaderWords * kWordBytes);
     picture_.Upload(*commands_);
     timer.EndStage("copy");
@@ -177,16 +180,27 @@ class GpuEncoder final : public EncoderBackend {
                               .max_block_words = job.max_block_words,
                               .likely_rung = LikelyRung(layout_, kWordBytes * job.budget_words),
                               .last_rung = job.ladder.last_rung(),
-                              .sequence = static_cast<int>(job.sequence)};
+                              .sequence = static_cast<int>(job.sequence),
+                              .sample_stride = SampleStride(layout_.block_count(), kSampleBlocks),
+                              .round = kSampleRound};
     const int variant = (effort_ == KILN_EFFORT_BEST ? kWithAllScales : 0) |
                         (job.max_block_words < kMaxBlockWords ? kWithSizeLimit : 0);
-    for (; arguments.round < kRounds; ++arguments.round) {
+    const auto measure = [&](int groups, int rungs) {
       commands_->Barrier();
-      commands_->Dispatch({kMeasureKernel, variant}, arguments,
-                          {geometry_.group_count(), kRungsPerRound});
-    }
+      commands_->Dispatch({kMeasureKernel, variant}, arguments, {groups, rungs});
+      ++arguments.round;
+    };
+    measure(DivCeil(geometry_.group_count(), arguments.sample_stride), kSampledRungs);
+    measure(geometry_.group_count(), kRungsPerRound);
+    // Later rounds rarely have anything to do, so they start few workgroups.
+    while (arguments.round < kRounds)
+      measure(std::min(geometry_.group_count(), kWorkgroupsAfterMiss), kRungsPerRound);
     commands_->Barrier();
-    commands_->Dispatch({kPlaceKernel}, arguments, {1});
+    const VkPhysicalDeviceLimits& limits = device_.limits();
+    const uint32_t placers =
+        std::min({uint32_t{kMostPlacers}, limits.maxComputeWorkGroupInvocations,
+                  limits.maxComputeWorkGroupSize[0]});
+    commands_->Dispatch({kPlaceKernel, static_cast<int>(placers)}, arguments, {1});
     commands_->EndStage("rate control");
     commands_->Barrier();
     commands_->Dispatch({kPackKernel, variant}, arguments, {geometry_.group_count()});

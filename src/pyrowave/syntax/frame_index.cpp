@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <hwy/cache_control.h>
+
 #include "base/error.hpp"
 #include "pyrowave/syntax/units.hpp"
 
@@ -9,6 +11,7 @@ namespace kiln::pyrowave {
 namespace {
 
 constexpr size_t kMaxFrameBytes = 0x7FFFFFFF;
+constexpr size_t kPrefetchBytes = 1024;
 constexpr size_t kMaxCodedBlockBytes = size_t{4} * 4095;
 
 }  // namespace
@@ -35,7 +38,7 @@ void FrameIndex::NoteDamage(const Parts&... parts) {
   if (damage_.empty()) damage_ = Text(parts...);
 }
 
-void FrameIndex::Build(Bytes frame) {
+void FrameIndex::Locate(Bytes frame) {
   if (frame.size() > kMaxFrameBytes) {
     Fail(KILN_ERROR_OVER_LIMIT, "a frame of ", frame.size(), " bytes is over the limit of 2 GiB");
   }
@@ -46,38 +49,44 @@ void FrameIndex::Build(Bytes frame) {
   damage_.clear();
   std::ranges::fill(offsets_, kAbsent);
 
-  uint32_t block_count = 0;
+  const uint32_t sequence = header_.sequence;
+  const std::span offsets(offsets_);
   ForEachUnit(frame, [&](size_t offset, Bytes unit) {
-    if (SequenceOf(unit) != header_.sequence) {
+    // Each block's place depends on the one before, so nothing else would fetch ahead.
+    hwy::Prefetch(frame.data() + std::min(offset + kPrefetchBytes, frame.size() - 1));
+    const uint32_t index = BlockHeader::Read(unit.data()).index;
+    if (SequenceOf(unit) != sequence) {
       NoteDamage("the data at byte ", offset, " belongs to frame ", SequenceOf(unit),
-                 " of the sequence, not ", header_.sequence);
-    } else if (!IsFrameHeader(unit) && AddBlock(offset, unit.size())) {
-      ++block_count;
+                 " of the sequence, not ", sequence);
+    } else if (!IsFrameHeader(unit) && index < offsets.size()) {
+      // The format skips numbers that it does not know, and the first copy of a block wins.
+      offsets[index] = std::min(offsets[index], static_cast<uint32_t>(offset));
     }
   });
+}
+
+void FrameIndex::CheckBlocks() {
+  uint32_t block_count = 0;
+  for (size_t index = 0; index < offsets_.size(); ++index) {
+    const uint32_t offset = offsets_[index];
+    if (offset == kAbsent) continue;
+    const size_t size = UnitSize(frame_, offset);
+    const uint32_t sign_offset = SignOffsetOf(frame_.subspan(offset));
+    if (sign_offset > size) {
+      NoteDamage("block ", index, " has ", size, " bytes, but its bit planes end at byte ",
+                 sign_offset);
+      offsets_[index] = kAbsent;
+      continue;
+    }
+    sign_offsets_[index] = static_cast<uint16_t>(sign_offset);
+    if (offset + size + kPadding > frame_.size())
+      tail_offset_ = std::min<size_t>(tail_offset_, offset);
+    ++block_count;
+  }
+  std::ranges::copy(frame_.subspan(tail_offset_), tail_.begin());
   if (block_count < header_.block_count) {
     NoteDamage("the frame holds ", block_count, " of its ", header_.block_count, " blocks");
   }
-}
-
-bool FrameIndex::AddBlock(size_t offset, size_t size) {
-  if (offset < tail_offset_ && offset + size + kPadding > frame_.size()) {
-    std::ranges::copy(frame_.subspan(offset), tail_.begin());
-    tail_offset_ = offset;
-  }
-  const BlockHeader header = BlockHeader::Read(&frame_[offset]);
-  // The format skips numbers that it does not know, and the first copy of a block wins.
-  if (header.index >= offsets_.size() || offsets_[header.index] != kAbsent) return false;
-
-  const uint32_t sign_offset = SignOffsetOf(frame_.subspan(offset));
-  if (sign_offset > size) {
-    NoteDamage("block ", header.index, " has ", size, " bytes, but its bit planes end at byte ",
-               sign_offset);
-    return false;
-  }
-  offsets_[header.index] = static_cast<uint32_t>(offset);
-  sign_offsets_[header.index] = static_cast<uint16_t>(sign_offset);
-  return true;
 }
 
 void FrameIndex::NoteShortSigns(uint32_t block) {

@@ -25,8 +25,14 @@ class FrameIndex {
 
   explicit FrameIndex(const Layout& layout);
 
-  // Fails if the frame cannot be walked. Leaves out blocks that are bad in themselves.
-  void Build(Bytes frame);
+  void Build(Bytes frame) {
+    Locate(frame);
+    CheckBlocks();
+  }
+  // Build's two steps, between which a GPU that minds the blocks' ends itself can start. The first
+  // fails if the frame cannot be walked. The second leaves out blocks that are bad in themselves.
+  void Locate(Bytes frame);
+  void CheckBlocks();
 
   [[nodiscard]] const FrameHeader& header() const { return header_; }
   [[nodiscard]] Bytes frame() const { return frame_; }
@@ -47,7 +53,6 @@ class FrameIndex {
   [[nodiscard]] const uint8_t* Padded(size_t offset) const {
     return offset < tail_offset_ ? &frame_[offset] : &tail_[offset - tail_offset_];
   }
-  bool AddBlock(size_t offset, size_t size);
   template <class... Parts>
   void NoteDamage(const Parts&... parts);
 

@@ -66,7 +66,7 @@ void LoadAndLiftColumns() {
     UNROLLED_FOR(i, samples.length() - 1)
       samples[i] = LoadQuad(x >> 2, x & 3, SourceRow(first.y + i));
   }
-  ANALYSE(samples)
+  ANALYSE(samples, samples.length())
   UNROLLED_FOR(i, kRows) window[WindowIndex(quad, first_row + i)] = samples[kReach + i];
 }
 
@@ -76,7 +76,7 @@ void LiftRow(int first_quad, int row, out vec4 low, out vec4 high) {
     const vec4 quad = window[WindowIndex(first_quad + q, row)];
     UNROLLED_FOR(i, 4) samples[4 * q + i] = quad[i];
   }
-  ANALYSE(samples)
+  ANALYSE(samples, samples.length())
   UNROLLED_FOR(i, 4) {
     low[i] = samples[kReach + 2 * i];
     high[i] = samples[kReach + 2 * i + 1];

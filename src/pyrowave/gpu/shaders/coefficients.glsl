@@ -5,7 +5,8 @@ layout(binding = 2) COEFFICIENT_ACCESS buffer Peaks { float peaks[]; };
 layout(binding = 3) COEFFICIENT_ACCESS buffer UpperRows { uvec2 upper_rows[]; };
 layout(binding = 4) COEFFICIENT_ACCESS buffer LowerRows { uvec2 lower_rows[]; };
 
-// Neighbouring 8x8 blocks, which neighbouring invocations code, lie side by side.
+// The 32 subblocks that neighbouring invocations of the transform make lie together, and within
+// them the four that neighbouring invocations of the quantiser read.
 int SubblockIndex(int block, int block8, int subblock) {
-  return 128 * block + 16 * subblock + block8;
+  return 128 * block + 32 * (block8 >> 2) + 4 * subblock + (block8 & 3);
 }

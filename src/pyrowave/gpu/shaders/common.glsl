@@ -7,7 +7,11 @@
 #include "pyrowave/constants.inc"
 #include "pyrowave/gpu/arguments.inc"
 
+#ifdef WORKGROUP_SIZE_IS_VARIANT
+layout(local_size_x_id = 0) in;
+#else
 layout(local_size_x = kWorkgroupSize) in;
+#endif
 
 #define UNROLLED_FOR(i, count) [[unroll]] for (int i = 0; i < (count); ++i)
 

@@ -2,10 +2,13 @@
 
 layout(binding = 1) readonly buffer Index { uvec4 entries[]; };
 
-Block8Entry EntryAt(SubblockPlace place) {
-  const uvec4 words = entries[16 * place.block + place.block8];
-  return Block8Entry(words.x, words.y, words.z, words.w);
-}
+struct SubblockBits {
+  uint tables;
+  int plane_count;
+  uint first_plane_bit;
+  uint first_slice;
+  uint signs;
+};
 
 float StepOf(uint tables) {
   const uint quant_code = tables >> 24;
@@ -19,25 +22,33 @@ uint SignsBefore(uint sign_counts, int subblock) {
   return ((earlier & 0x0F0F0F0Fu) + (earlier >> 4 & 0x0F0F0F0Fu)) * kEachByte >> 24;
 }
 
-Subblock Dequantise(Block8Entry entry, int subblock, float gain) {
-  int left = PlaneCount(entry.tables, subblock);
-  if (left == 0) return Subblock(vec4(0), vec4(0));
+SubblockBits FindSubblock(SubblockPlace place) {
+  const uvec4 words = entries[16 * place.block + place.block8];
+  const Block8Entry entry = Block8Entry(words.x, words.y, words.z, words.w);
+  const int count = PlaneCount(entry.tables, place.subblock);
+  const uint first_bit =
+      entry.first_plane_bit +
+      8u * uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), place.subblock));
+  return SubblockBits(
+      entry.tables, count, first_bit, PlaneSlice(first_bit, SliceLength(count)),
+      FrameBits(entry.first_sign_bit + SignsBefore(entry.sign_counts, place.subblock)));
+}
 
-  uint signs = FrameBits(entry.first_sign_bit + SignsBefore(entry.sign_counts, subblock));
-  uint next_bit = entry.first_plane_bit +
-                  8u * uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), subblock));
-  uint magnitudes[8] = uint[](0u, 0u, 0u, 0u, 0u, 0u, 0u, 0u);
-  while (left > 0) {
-    const int length = SliceLength(left);
-    const uint slice = PlaneSlice(next_bit, length);
-    UNROLLED_FOR(v, 8) {
-      magnitudes[v] = magnitudes[v] << 4 | (slice >> v & kEachByte) * kNibbleSpreader >> 24;
-    }
-    next_bit += 8u * uint(length);
-    left -= length;
+uint NibbleOf(uint slice, int value) {
+  return (slice >> value & kEachByte) * kNibbleSpreader >> 24;
+}
+
+Subblock Dequantise(SubblockBits bits, float gain) {
+  if (bits.plane_count == 0) return Subblock(vec4(0), vec4(0));
+  uint magnitudes[8];
+  UNROLLED_FOR(v, 8) magnitudes[v] = NibbleOf(bits.first_slice, v);
+  for (int plane = SliceLength(bits.plane_count); plane < bits.plane_count; plane += 4) {
+    const uint slice = FrameBits(bits.first_plane_bit + 8u * uint(plane));
+    UNROLLED_FOR(v, 8) magnitudes[v] = magnitudes[v] << 4 | NibbleOf(slice, v);
   }
 
-  const float step = StepOf(entry.tables) * gain;
+  const float step = StepOf(bits.tables) * gain;
+  uint signs = bits.signs;
   float values[8];
   UNROLLED_FOR(v, 8) {
     const float magnitude = float(magnitudes[v]);

@@ -10,7 +10,6 @@ void Exchange(uint value) {
 
 int Block8() { return Invocation() & 15; }
 int BlockInGroup() { return Invocation() >> 4; }
-int BlockIndex() { return int(gl_WorkGroupID.x) * kBlocksPerGroup + BlockInGroup(); }
 
 // What an 8x8 block of this invocation's 32x32 block gave.
 uint ExchangedBy(int block8) { return exchanged[16 * BlockInGroup() + block8]; }

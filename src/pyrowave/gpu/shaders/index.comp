@@ -8,18 +8,19 @@ layout(push_constant) uniform Arguments { IndexArguments arguments; };
 layout(binding = 1) writeonly buffer Index { uvec4 entries[]; };
 layout(binding = 4) buffer Damage { uint short_block; };
 
-int CountSigns(uint first_bit, int planes) {
-  uint any = 0u;
-  for (int left = planes; left > 0; left -= 4, first_bit += 32u) {
-    any |= PlaneSlice(first_bit, min(left, 4));
-  }
+// Most subblocks have no more planes than their first slice.
+int CountSigns(uint first_slice, uint first_bit, int planes) {
+  uint any = planes > 0 ? first_slice : 0u;
+  for (int plane = SliceLength(planes); plane < planes; plane += 4)
+    any |= FrameBits(first_bit + 8u * uint(plane));
   any |= any >> 16;
   return bitCount(int((any | any >> 8) & 0xFFu));
 }
 
 void main() {
-  const bool exists = BlockIndex() < arguments.block_count;
-  const uint offset = exists ? frame[BlockIndex()] : kAbsent;
+  const int block = int(gl_WorkGroupID.x) * kBlocksPerGroup + BlockInGroup();
+  const bool exists = block < arguments.block_count;
+  const uint offset = exists ? frame[block] : kAbsent;
   const uint start = offset == kAbsent ? 0u : uint(arguments.block_count) + offset / 4u;
   const uint header = offset == kAbsent ? 0u : frame[start];
   const uint present = uint(bitCount(int(header & 0xFFFFu)));
@@ -33,23 +34,32 @@ void main() {
                    frame[start + 1u] << 24;
   }
   const Sums planes = SumOverBlock(uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), 8)));
-  entry.first_plane_bit = controls + 24u * present + 8u * planes.before;
+  const uint end_bit = 32u * (start + BitField(header, 16, 12));
+  const uint planes_start = controls + 24u * present;
+  // The host reports a block that its planes overrun, but may not have looked yet.
+  const bool is_sound = planes_start + 8u * planes.total <= end_bit;
+  if (!is_sound) entry.tables = 0u;
+  entry.first_plane_bit = is_sound ? planes_start + 8u * planes.before : 0u;
 
+  uint first_bits[8];
+  uint first_slices[8];
+  UNROLLED_FOR(s, 8) {
+    first_bits[s] =
+        entry.first_plane_bit + 8u * uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), s));
+    first_slices[s] = PlaneSlice(first_bits[s], SliceLength(PlaneCount(entry.tables, s)));
+  }
   uint sign_count = 0u;
-  uint next_bit = entry.first_plane_bit;
-  UNROLLED_FOR(subblock, 8) {
-    const int count = PlaneCount(entry.tables, subblock);
-    const uint signs = uint(CountSigns(next_bit, count));
-    entry.sign_counts |= signs << (4 * subblock);
+  UNROLLED_FOR(s, 8) {
+    const uint signs =
+        uint(CountSigns(first_slices[s], first_bits[s], PlaneCount(entry.tables, s)));
+    entry.sign_counts |= signs << (4 * s);
     sign_count += signs;
-    next_bit += 8u * uint(count);
   }
   const Sums signs = SumOverBlock(sign_count);
-  entry.first_sign_bit = controls + 24u * present + 8u * planes.total + signs.before;
+  if (is_sound) entry.first_sign_bit = planes_start + 8u * planes.total + signs.before;
 
-  const uint end_bit = 32u * (start + BitField(header, 16, 12));
   if (sign_count != 0u && entry.first_sign_bit + sign_count > end_bit) {
-    atomicMin(short_block, uint(BlockIndex()));
+    atomicMin(short_block, uint(block));
   }
   if (exists) {
     entries[gl_GlobalInvocationID.x] =

@@ -20,7 +20,7 @@ void PutHeader(int start, BlockChoice block) {
   const uint quant_code = (131u - (scale >> 23)) << 3 | BitField(scale, 20, 3);
   // An empty block claims one 8x8 block with no planes.
   coded[start] = max(block.ballot, 1u) | uint(block.words << 16 | arguments.sequence << 28);
-  coded[start + 1] = quant_code | uint(BlockIndex()) << 8;
+  coded[start + 1] = quant_code | uint(own_block) << 8;
 }
 
 void PutSubblock(int subblock, int planes, Step step, inout int plane_bit, inout int sign_bit) {
@@ -67,7 +67,8 @@ void PutBlock8(int start, BlockChoice block) {
 }
 
 void main() {
-  const BlockChoice block = ChooseBlock(BlockIndex() < fine_blocks ? fine_rung : coarse_rung);
+  const int index = int(gl_WorkGroupID.x) * kBlocksPerGroup + BlockInGroup();
+  const BlockChoice block = ChooseBlock(index, index < fine_blocks ? fine_rung : coarse_rung);
   Exchange(uint(block.words));
   int start = 0;
   int words = 0;
@@ -84,6 +85,8 @@ void main() {
 
   const int offset = int(groups[GroupIndex(kSlots, int(gl_WorkGroupID.x))].x);
   words = min(words, arguments.budget_words - offset);
-  for (int i = Invocation(); i < words; i += kWorkgroupSize)
-    result[kResultWords + offset + i] = coded[i];
+  // The frame is in the host's memory, and the bus is fastest in whole lines.
+  for (int i = Invocation() - offset % kWorkgroupSize; i < words; i += kWorkgroupSize) {
+    if (i >= 0) result[kResultWords + offset + i] = coded[i];
+  }
 }

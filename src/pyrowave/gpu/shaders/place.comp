@@ -2,13 +2,16 @@
 // group of blocks its place in the frame. It is one workgroup, and each invocation takes a run of
 // groups.
 #version 450
+#define WORKGROUP_SIZE_IS_VARIANT
 #include "common.glsl"
 #include "search.glsl"
 
 layout(binding = 7) writeonly buffer Result { ivec2 words_and_blocks; };
 
+const int kInvocations = int(gl_WorkGroupSize.x);
+
 // Words and blocks at the coarse rung, and then at the fine one.
-shared ivec4 run_sizes[kWorkgroupSize];
+shared ivec4 run_sizes[kMostPlacers];
 shared int cut_block;
 shared ivec2 growth_at_cut;
 
@@ -50,25 +53,32 @@ Cut FindCut(Bracket bracket, ivec2 run, ivec2 growth) {
   return Cut(arguments.block_count, growth);
 }
 
+ivec4 SumOfEarlierRuns(ivec4 own) {
+  ivec4 sum = own;
+  for (int distance = 1; distance < kInvocations; distance *= 2) {
+    run_sizes[Invocation()] = sum;
+    barrier();
+    if (Invocation() >= distance) sum += run_sizes[Invocation() - distance];
+    barrier();
+  }
+  return sum - own;
+}
+
 void main() {
   Bracket bracket = BracketAfter(kRounds);
   if (bracket.over.slot == kUnmeasured) bracket.over = bracket.fits;
-  const int run_length = DivCeil(GroupCount(), kWorkgroupSize);
+  const int run_length = DivCeil(GroupCount(), kInvocations);
   const ivec2 run = min(run_length * (Invocation() + ivec2(0, 1)), GroupCount());
 
   ivec4 own = ivec4(0);
   for (int group = run.x; group < run.y; ++group) own += BothSizes(bracket, group);
-  run_sizes[Invocation()] = own;
   if (Invocation() == 0) {
     cut_block = arguments.block_count;
     growth_at_cut = ivec2(0);
   }
-  barrier();
-
-  ivec4 before = ivec4(0);
-  for (int i = 0; i < Invocation(); ++i) before += run_sizes[i];
+  ivec4 before = SumOfEarlierRuns(own);
   const Cut cut = FindCut(bracket, run, before.zw - before.xy);
-  atomicMin(cut_block, cut.block);
+  if (cut.block < arguments.block_count) atomicMin(cut_block, cut.block);
   barrier();
   if (cut.block == cut_block && cut.block < arguments.block_count) growth_at_cut = cut.growth;
   barrier();
@@ -78,7 +88,7 @@ void main() {
     groups[GroupIndex(kSlots, group)] = uvec4(offset);
     before += BothSizes(bracket, group);
   }
-  if (Invocation() == kWorkgroupSize - 1) {
+  if (Invocation() == kInvocations - 1) {
     words_and_blocks = before.xy + growth_at_cut;
     coarse_rung = bracket.fits.rung;
     fine_rung = bracket.over.rung;

@@ -33,7 +33,10 @@ struct BlockChoice {
   ivec2 signs;
 };
 
-int OwnSubblock(int subblock) { return SubblockIndex(BlockIndex(), Block8(), subblock); }
+// This invocation's 32x32 block, from the start of ChooseBlock on.
+int own_block;
+
+int OwnSubblock(int subblock) { return SubblockIndex(own_block, Block8(), subblock); }
 
 // Signed fractions of the subblock's peak, in the stream's order.
 int[8] LoadFractions(int subblock) {
@@ -160,7 +163,7 @@ float BlockScale(float own_peaks[8], int rung) {
   Exchange(floatBitsToUint(peak));
   UNROLLED_FOR(i, 16) peak = max(peak, uintBitsToFloat(ExchangedBy(i)));
   const float largest = float((1 << kMaxPlanes) - 2) * ScaleFactor(kFinestScaleCode);
-  return max(band_scales[rung * kMaxBands + band_of_block[BlockIndex()]],
+  return max(band_scales[rung * kMaxBands + band_of_block[own_block]],
              RoundScaleUp(peak * (1.0 / largest)));
 }
 
@@ -181,7 +184,7 @@ BlockChoice ChooseBlockAtScale(float own_peaks[8], float scale) {
   const int bits = 24 * bitCount(int(block.ballot)) + 8 * block.planes.y + block.signs.y;
   block.words = max(kHeaderWords + DivCeil(bits, 32), kEmptyBlockWords);
   const bool pays = float(sums.total >> 22) > 8.0 * float(kBlockOverheadBits) * kBitCost / 3.0;
-  if (!pays && BlockIndex() >= arguments.required_blocks) block.words = 0;
+  if (!pays && own_block >= arguments.required_blocks) block.words = 0;
   return block;
 }
 
@@ -193,7 +196,8 @@ bool IsTrueForAnyBlock(bool condition) {
 }
 
 // Buffers are padded to whole groups with empty blocks. Call in uniform control flow.
-BlockChoice ChooseBlock(int rung) {
+BlockChoice ChooseBlock(int index, int rung) {
+  own_block = index;
   float own_peaks[8];
   UNROLLED_FOR(s, 8) own_peaks[s] = peaks[OwnSubblock(s)];
   float scale = BlockScale(own_peaks, rung);

@@ -4,12 +4,12 @@ layout(push_constant) uniform Arguments { CodingArguments arguments; };
 
 // The header starts each frame as zeros.
 layout(binding = 6) buffer Search {
+  int sampled_words[kSampledRungs];
   int slot_rungs[kSlots];  // 0 for a slot that was not needed.
   int slot_words[kSlots];
   int coarse_rung;
   int fine_rung;
   int fine_blocks;  // The blocks before this one take the fine rung.
-  int unused;
   // For each slot and group of blocks, their sizes; then each group's offset in the frame.
   uvec4 groups[];
 };

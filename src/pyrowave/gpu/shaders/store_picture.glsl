@@ -1,6 +1,6 @@
 // Stores a quad of the inverse transform's samples in a picture.
 
-layout(binding = 3) buffer Picture { uint picture[]; };
+layout(binding = 0) buffer Picture { uint picture[]; };
 
 void StoreCodes(int row, int x, uvec4 codes) {
   if (arguments.planes.depth == 8) {

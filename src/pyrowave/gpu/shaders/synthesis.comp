@@ -4,9 +4,14 @@
 #version 450
 #include "common.glsl"
 
-layout(constant_id = 0) const int kTarget = kToLowBand;
+layout(constant_id = 0) const int kVariant = kToLowBand;
 layout(push_constant) uniform Arguments { SynthesisArguments arguments; };
 layout(binding = 2) buffer LowBands { vec4 low_bands[]; };
+
+const int kTarget = kVariant & ~kInSmallTiles;
+const bool kIsSmall = (kVariant & kInSmallTiles) != 0;
+const int kWidth = kIsSmall ? kSmallTileWidth : kTileWidth;
+const int kHeight = kIsSmall ? kSmallTileHeight : kTileHeight;
 
 #include "color.glsl"
 #include "decoder_buffers.glsl"
@@ -15,74 +20,81 @@ layout(binding = 2) buffer LowBands { vec4 low_bands[]; };
 #include "dequantise.glsl"
 #include "store_picture.glsl"
 
-const int kWindowRows = kTileHeight + 2 * kReach;
+const int kWindowRows = kHeight + 2 * kReach;
+// Until its rows are lifted, quads of low-pass and of high-pass samples take turns along them.
 shared vec4 window[kWindowRows * kWindowQuads + kWindowRows / 4];
 
 ivec2 WindowOrigin() {
-  return ivec2(gl_WorkGroupID.xy) * ivec2(kTileWidth, kTileHeight) - ivec2(2 * kReach, kReach);
+  return ivec2(gl_WorkGroupID.xy) * ivec2(kWidth, kHeight) - ivec2(2 * kReach, kReach);
 }
 
 Subblock LoadLowBand(ivec2 position) {
-  if (arguments.level.is_coarsest != 0) {
-    const SubblockPlace place = PlaceOf(kLL, position);
-    return Dequantise(EntryAt(place), place.subblock, kGainSquared);
-  }
   const int offset = arguments.level.coarse_low;
   return Subblock(
       low_bands[LowBandIndex(offset, BandSize(), position)] * kGainSquared,
       low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] * kGainSquared);
 }
 
-void Interleave(int quad, int row, vec4 even, vec4 odd) {
-  window[WindowIndex(quad, row)] = vec4(even.x, odd.x, even.y, odd.y);
-  window[WindowIndex(quad + 1, row)] = vec4(even.z, odd.z, even.w, odd.w);
-}
-
-// Each invocation takes one subblock of all four bands.
+// A cell is one subblock of each band. In a large tile an invocation takes a whole cell.
 void FillWindow() {
-  const ivec2 cell = ivec2(Invocation() % (kWindowQuads / 2), Invocation() / (kWindowQuads / 2));
+  const int kCellsAcross = (kWidth + 2 * kReach) / 8;
+  const int kCells = kCellsAcross * kWindowRows / 4;
+  const int kBands = kIsSmall ? 1 : 4;
+  const int number = kIsSmall ? Invocation() % 32 : Invocation();
+  const int first_band = kIsSmall ? Invocation() / 32 : 0;
+  const ivec2 cell = ivec2(number % kCellsAcross, number / kCellsAcross);
   const ivec2 position = (WindowOrigin() >> 1) + cell * ivec2(4, 2);
-  if (4 * cell.y >= kWindowRows || any(greaterThanEqual(uvec2(position), uvec2(BandSize()))))
-    return;
+  if (number >= kCells || any(greaterThanEqual(uvec2(position), uvec2(BandSize())))) return;
 
-  const int subblock = PlaceOf(kHL, position).subblock;
-  const Block8Entry hl_entry = EntryAt(PlaceOf(kHL, position));
-  const Block8Entry lh_entry = EntryAt(PlaceOf(kLH, position));
-  const Block8Entry hh_entry = EntryAt(PlaceOf(kHH, position));
-  const Subblock ll = LoadLowBand(position);
-  const Subblock hl = Dequantise(hl_entry, subblock, 1.0);
-  Interleave(2 * cell.x, 4 * cell.y, ll.upper, hl.upper);
-  Interleave(2 * cell.x, 4 * cell.y + 2, ll.lower, hl.lower);
-  const Subblock lh = Dequantise(lh_entry, subblock, 1.0);
-  const Subblock hh = Dequantise(hh_entry, subblock, 1.0 / kGainSquared);
-  Interleave(2 * cell.x, 4 * cell.y + 1, lh.upper, hh.upper);
-  Interleave(2 * cell.x, 4 * cell.y + 3, lh.lower, hh.lower);
-}
-
-// Each invocation takes half a row.
-void LiftRows() {
-  const int kQuads = kTileWidth / 8;
-  const bool has_row = Invocation() < 2 * kWindowRows;
-  const int row = Invocation() % kWindowRows;
-  const int first_quad = Invocation() < kWindowRows ? 0 : kQuads;
-  const int left = WindowOrigin().x + 4 * first_quad;
-  const int width = 2 * BandSize().x;
-
-  float samples[4 * kQuads + 2 * kReach];
-  if (left >= 0 && left + samples.length() <= width) {
-    UNROLLED_FOR(q, kQuads + 2) {
-      const vec4 quad = window[WindowIndex(first_quad + q, row)];
-      UNROLLED_FOR(i, 4) samples[4 * q + i] = quad[i];
-    }
-  } else {
-    UNROLLED_FOR(i, samples.length()) {
-      const int x = max(Mirrored(left + i, width) - WindowOrigin().x, 0);
-      samples[i] = window[WindowIndex(x >> 2, row)][x & 3];
+  // All loads go first, so that they are in flight together.
+  SubblockBits bits[4];
+  Subblock low;
+  UNROLLED_FOR(i, kBands) {
+    if (first_band + i == kLL && arguments.level.is_coarsest == 0) {
+      low = LoadLowBand(position);
+    } else {
+      bits[i] = FindSubblock(PlaceOf(first_band + i, position));
     }
   }
-  SYNTHESISE(samples)
+  UNROLLED_FOR(i, kBands) {
+    const int band = first_band + i;
+    const float gain = band == kLL ? kGainSquared : band == kHH ? 1.0 / kGainSquared : 1.0;
+    const Subblock values =
+        band == kLL && arguments.level.is_coarsest == 0 ? low : Dequantise(bits[i], gain);
+    window[WindowIndex(2 * cell.x + (band & 1), 4 * cell.y + (band >> 1))] = values.upper;
+    window[WindowIndex(2 * cell.x + (band & 1), 4 * cell.y + (band >> 1) + 2)] = values.lower;
+  }
+}
+
+// Each invocation takes a part of a row.
+void LiftRows() {
+  const int kParts = kIsSmall ? 4 : 2;
+  const int kQuads = kWidth / 4 / kParts;
+  const int kCount = 4 * kQuads + 2 * kReach;
+  const int row = Invocation() % kWindowRows;
+  const int first_quad = min(Invocation() / kWindowRows, kParts - 1) * kQuads;
+
+  float samples[kTileWidth / 2 + 2 * kReach];
+  UNROLLED_FOR(q, kQuads + 2) {
+    const vec4 quad = window[WindowIndex(first_quad + q, row)];
+    UNROLLED_FOR(i, 4) samples[8 * (q >> 1) + 2 * i + (q & 1)] = quad[i];
+  }
+  const int left = WindowOrigin().x + 4 * first_quad;
+  if (left < 0) {
+    UNROLLED_FOR(i, kReach) samples[2 * kReach - 1 - i] = samples[2 * kReach + 1 + i];
+  }
+  const int last = 2 * BandSize().x - 1 - left;
+  if (last < kCount - 1) {
+    [[unroll]] for (int end = kReach + 1; end < kCount - 1; end += 2) {
+      UNROLLED_FOR(i, kReach) {
+        if (end + 1 + i < kCount && end == last)
+          samples[min(end + 1 + i, kCount - 1)] = samples[end - 1 - i];
+      }
+    }
+  }
+  SYNTHESISE(samples, kCount)
   barrier();
-  if (!has_row) return;
+  if (Invocation() >= kParts * kWindowRows) return;
   UNROLLED_FOR(q, kQuads) {
     const int i = kReach + 4 * q;
     window[WindowIndex(first_quad + q, row)] =
@@ -103,19 +115,21 @@ void Store(ivec2 position, vec4 samples) {
 
 // Each invocation takes a few rows of a column of quads.
 void LiftColumnsAndStore() {
-  const int kQuads = kTileWidth / 4;
-  const int kRows = kTileHeight * kQuads / kWorkgroupSize;
+  const int kQuads = kWidth / 4;
+  const int kMostRows = 6;
+  const int kRows = kIsSmall ? 2 : kMostRows;
   const int quad = Invocation() % kQuads;
-  const ivec2 first = WindowOrigin() + kReach + ivec2(4 * quad, Invocation() / kQuads * kRows);
+  const int first_row = Invocation() / kQuads * kRows;
+  const ivec2 first = WindowOrigin() + kReach + ivec2(4 * quad, first_row);
   const ivec2 size = ivec2(arguments.planes.width, arguments.planes.height);
-  if (any(greaterThanEqual(uvec2(first), uvec2(size)))) return;
+  if (first_row >= kHeight || any(greaterThanEqual(uvec2(first), uvec2(size)))) return;
 
-  vec4 samples[kRows + 2 * kReach];
-  UNROLLED_FOR(i, samples.length()) {
+  vec4 samples[kMostRows + 2 * kReach];
+  UNROLLED_FOR(i, kRows + 2 * kReach) {
     const int y = Mirrored(first.y - kReach + i, 2 * BandSize().y);
     samples[i] = window[WindowIndex(quad, max(y - WindowOrigin().y, 0))];
   }
-  SYNTHESISE(samples)
+  SYNTHESISE(samples, kRows + 2 * kReach)
   UNROLLED_FOR(i, kRows) {
     if (first.y + i < size.y) Store(first + ivec2(0, i), samples[kReach + i]);
   }

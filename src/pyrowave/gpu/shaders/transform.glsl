@@ -5,18 +5,18 @@
     samples[i] += (factor) * (samples[i - 1] + samples[i + 1]); \
   }
 
-// Both work in place on interleaved samples, and leave all but kReach at each end right. The
-// filter's gain is applied to the bands.
-#define ANALYSE(samples)                           \
-  LIFT(samples, 1, samples.length() - 3, kAlpha97) \
-  LIFT(samples, 2, samples.length() - 4, kBeta97)  \
-  LIFT(samples, 3, samples.length() - 5, kGamma97) \
-  LIFT(samples, 4, samples.length() - 6, kDelta97)
-#define SYNTHESISE(samples)                         \
-  LIFT(samples, 2, samples.length() - 2, -kDelta97) \
-  LIFT(samples, 3, samples.length() - 3, -kGamma97) \
-  LIFT(samples, 4, samples.length() - 4, -kBeta97)  \
-  LIFT(samples, 5, samples.length() - 5, -kAlpha97)
+// Both work in place on `count` interleaved samples, and leave all but kReach at each end right.
+// The filter's gain is applied to the bands.
+#define ANALYSE(samples, count)           \
+  LIFT(samples, 1, (count) - 3, kAlpha97) \
+  LIFT(samples, 2, (count) - 4, kBeta97)  \
+  LIFT(samples, 3, (count) - 5, kGamma97) \
+  LIFT(samples, 4, (count) - 6, kDelta97)
+#define SYNTHESISE(samples, count)         \
+  LIFT(samples, 2, (count) - 2, -kDelta97) \
+  LIFT(samples, 3, (count) - 3, -kGamma97) \
+  LIFT(samples, 4, (count) - 4, -kBeta97)  \
+  LIFT(samples, 5, (count) - 5, -kAlpha97)
 
 const int kLL = 0;
 const int kHL = 1;
