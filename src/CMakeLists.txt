@@ -76,14 +76,14 @@ add_library(kiln_objects OBJECT
   vulkan/extensions.cpp
   vulkan/functions.cpp
   vulkan/host_memory.cpp
-  vulkan/image_kernels.cpp
   vulkan/images.cpp
   vulkan/import.cpp
   vulkan/instance.cpp
 )
 kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
   analysis.comp gather.comp index.comp measure.comp pack.comp place.comp synthesis.comp)
-kiln_add_shaders(kiln_objects vulkan/shaders read_images.comp write_images.comp)
+kiln_add_shaders(kiln_objects pyrowave/gpu/shaders DEFINE WITH_VIEWS
+  analysis.comp gather.comp synthesis.comp)
 
 target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(kiln_objects SYSTEM PUBLIC ${KILN_VULKAN_INCLUDE_DIR})

@@ -40,7 +40,7 @@ struct OutputPlan {
 class DecoderBackend {
  public:
   virtual ~DecoderBackend() = default;
-  // The frame's blocks are located, and this checks them.
+  // The frame is open, and this locates and checks its blocks.
   virtual void Decode(FrameIndex& frame, const OutputPlan& plan, const PictureView& picture,
                       StageTimer& timer) = 0;
   // Waits for the frames in flight. Returns a block of theirs that ran out of signs, or kAbsent.

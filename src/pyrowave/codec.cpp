@@ -38,8 +38,7 @@ class Decoder final : public FrameDecoder, QueuedDecoder {
                                 : MakeCpuDecoder(layout_, cpu)) {}
 
   DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) override {
-    index_.Locate(frame);
-    timer.EndStage("parse");
+    index_.Open(frame);
     const kiln_color color = Merge(stream_.color, index_.header().color);
     const OutputPlan plan(TransformSpace(stream_.chroma, color, SourceDepth(stream_, picture)),
                           picture);

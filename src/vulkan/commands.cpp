@@ -6,7 +6,6 @@
 #include <hwy/cache_control.h>
 
 #include "base/error.hpp"
-#include "vulkan/image_kernels.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -14,8 +13,7 @@ namespace {
 constexpr VkPipelineStageFlags kWorkStages =
     VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
 constexpr VkAccessFlags kWorkWrites = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
-constexpr VkAccessFlags kWorkAccess =
-    kWorkWrites | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
+constexpr VkAccessFlags kWorkReads = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT;
 
 struct Semaphores {
   explicit Semaphores(std::span<const kiln_vulkan_semaphore> list) {
@@ -46,9 +44,10 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
   Check(vk_.vkAllocateCommandBuffers(device.handle(), &commands, &own_commands_),
         "make a command buffer");
 
-  const VkDescriptorPoolSize pool_sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxBindings},
-                                             {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kImageBindings},
-                                             {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, kImageBindings}};
+  const VkDescriptorPoolSize pool_sizes[] = {
+      {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, kMaxBindings},
+      {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, kViewCount},
+      {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, kViewCount}};
   descriptor_pool_ = device.Make(vk_.vkCreateDescriptorPool, vk_.vkDestroyDescriptorPool,
                                  {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                   .maxSets = 1,
@@ -80,8 +79,8 @@ Commands::~Commands() {
 
 void Commands::Begin(std::initializer_list<const Buffer*> bindings, const ImageBindings& images) {
   CheckBindable(device_, bindings);
-  work_ = images.work != nullptr ? *images.work : kiln_vulkan_work{};
-  commands_ = work_.command_buffer;
+  images_ = images;
+  commands_ = images.work.command_buffer;
   if (commands_ == VK_NULL_HANDLE) {
     commands_ = own_commands_;
     Check(vk_.vkResetCommandPool(device_.handle(), command_pool_.get(), 0), "reset commands");
@@ -110,14 +109,12 @@ void Commands::Bind(std::initializer_list<const Buffer*> bindings, const ImageBi
        .pBufferInfo = buffers.data()},
       {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
        .dstSet = descriptors_,
-       .dstBinding =
-           static_cast<uint32_t>(images.are_sampled ? kFirstSampledImage : kFirstStorageImage),
-       .descriptorCount = kImageBindings,
-       .descriptorType =
-           images.are_sampled ? VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+       .dstBinding = images.are_sampled ? kSampledViewsBinding : kStorageViewsBinding,
+       .descriptorCount = kViewCount,
+       .descriptorType = images.are_sampled ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
+                                            : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
        .pImageInfo = images.views.data()}};
-  vk_.vkUpdateDescriptorSets(device_.handle(), images.views[0].imageView != VK_NULL_HANDLE ? 2 : 1,
-                             writes, 0, nullptr);
+  vk_.vkUpdateDescriptorSets(device_.handle(), images.has_views() ? 2 : 1, writes, 0, nullptr);
   vk_.vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, device_.pipeline_layout(),
                               0, 1, &descriptors_, 0, nullptr);
 }
@@ -155,22 +152,23 @@ void Commands::Clear(const Buffer& buffer, size_t size) {
   vk_.vkCmdFillBuffer(commands_, buffer.handle(), 0, size, 0);
 }
 
-void Commands::Barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_access) {
-  const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                .srcAccessMask = kWorkWrites,
-                                .dstAccessMask = next_access};
-  vk_.vkCmdPipelineBarrier(commands_, kWorkStages, next_stages, 0, 1, &barrier, 0, nullptr, 0,
-                           nullptr);
+void Commands::Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads) {
+  const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, writes | reads};
+  vk_.vkCmdPipelineBarrier(commands_, stages, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
-void Commands::Barrier() { Barrier(kWorkStages, kWorkAccess); }
+void Commands::Barrier() {
+  Barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+          VK_ACCESS_SHADER_READ_BIT);
+}
 
-void Commands::Barrier(std::span<const VkImageMemoryBarrier> images) {
-  const VkMemoryBarrier buffers{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWorkWrites,
-                                kWorkAccess};
-  vk_.vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &buffers, 0, nullptr,
-                           static_cast<uint32_t>(images.size()), images.data());
+void Commands::BarrierForCopies() { Barrier(kWorkStages, kWorkWrites, kWorkReads); }
+
+void Commands::AcquireImages() {
+  const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                            kWorkWrites | kWorkReads};
+  vk_.vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, kWorkStages, 0, 1, &all,
+                           0, nullptr, images_.count, images_.acquire.data());
 }
 
 void Commands::EndStage(const char* name) {
@@ -186,26 +184,31 @@ void Commands::WriteTimestamp() {
 
 void Commands::Submit(StageTimer& timer) {
   // The next frame reuses the buffers, so it has to wait as well.
-  Barrier(kWorkStages | VK_PIPELINE_STAGE_HOST_BIT, kWorkAccess | VK_ACCESS_HOST_READ_BIT);
+  const VkMemoryBarrier results{
+      VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWorkWrites,
+      VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+  vk_.vkCmdPipelineBarrier(commands_, kWorkStages,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                           &results, 0, nullptr, images_.count, images_.release.data());
   timer.EndStage("record");
   if (commands_ != own_commands_) return;
   Check(vk_.vkEndCommandBuffer(commands_), "record commands");
   Check(vk_.vkResetFences(device_.handle(), 1, &fence_.get()), "reset a fence");
 
-  const Semaphores waits({work_.waits, work_.wait_count});
-  const Semaphores signals({work_.signals, work_.signal_count});
+  const Semaphores waits({images_.work.waits, images_.work.wait_count});
+  const Semaphores signals({images_.work.signals, images_.work.signal_count});
   std::array<VkPipelineStageFlags, KILN_VULKAN_MAX_SEMAPHORES> stages{};
   stages.fill(kWorkStages);
   const VkTimelineSemaphoreSubmitInfo values{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                              nullptr,
-                                             work_.wait_count,
+                                             images_.work.wait_count,
                                              waits.values.data(),
-                                             work_.signal_count,
+                                             images_.work.signal_count,
                                              signals.values.data()};
   device_.Submit({VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                  waits.has_timeline || signals.has_timeline ? &values : nullptr, work_.wait_count,
-                  waits.handles.data(), stages.data(), 1, &commands_, work_.signal_count,
-                  signals.handles.data()},
+                  waits.has_timeline || signals.has_timeline ? &values : nullptr,
+                  images_.work.wait_count, waits.handles.data(), stages.data(), 1, &commands_,
+                  images_.work.signal_count, signals.handles.data()},
                  fence_.get());
   is_in_flight_ = true;
   timer.EndStage("submit");

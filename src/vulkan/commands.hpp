@@ -18,9 +18,14 @@ struct Grid {
 
 // What a frame with the caller's images brings.
 struct ImageBindings {
-  const kiln_vulkan_work* work = nullptr;  // Null if the call waits. Must live until Submit.
+  kiln_vulkan_work work{};  // Its semaphores must live until Submit.
+  uint32_t count = 0;       // Of the images that change layout or owner.
+  std::array<VkImageMemoryBarrier, kViewCount> acquire{};
+  std::array<VkImageMemoryBarrier, kViewCount> release{};
   bool are_sampled = false;
-  std::array<VkDescriptorImageInfo, kImageBindings> views{};  // All or none.
+  std::array<VkDescriptorImageInfo, kViewCount> views{};  // All or none.
+
+  [[nodiscard]] bool has_views() const { return views[0].imageView != VK_NULL_HANDLE; }
 };
 
 // The work of one frame: recorded and submitted, or recorded into the caller's command buffer.
@@ -30,8 +35,6 @@ class Commands {
   ~Commands();
   Commands(const Commands&) = delete;
   Commands& operator=(const Commands&) = delete;
-
-  [[nodiscard]] uint32_t queue_family() const { return device_.gpu().queue_family; }
 
   // The last frame must have been waited for. The buffers become bindings 0 and up of every kernel.
   void Begin(std::initializer_list<const Buffer*> bindings, const ImageBindings& images = {});
@@ -46,10 +49,12 @@ class Commands {
   void Copy(VkImage from, VkImageLayout layout, const Buffer& to, const VkBufferImageCopy& region);
   void Clear(const Buffer& buffer, size_t size);
 
-  // What follows waits for what came before, and sees its results.
+  // Kernels that follow wait for those before, and see their results.
   void Barrier();
-  // The same for images, whatever others do with them before or after.
-  void Barrier(std::span<const VkImageMemoryBarrier> images);
+  // The same where either side copies or clears.
+  void BarrierForCopies();
+  // A barrier that also waits for the caller's work, and takes its images. Submit gives them back.
+  void AcquireImages();
   // Names the work since the last stage, for timings.
   void EndStage(const char* name);
 
@@ -62,7 +67,7 @@ class Commands {
 
   void Bind(std::initializer_list<const Buffer*> bindings, const ImageBindings& images);
   void Dispatch(const Kernel& kernel, const void* constants, uint32_t size, Grid workgroups);
-  void Barrier(VkPipelineStageFlags next_stages, VkAccessFlags next_access);
+  void Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads);
   [[nodiscard]] bool is_timed() const {
     return device_.times_stages() && commands_ == own_commands_;
   }
@@ -78,7 +83,7 @@ class Commands {
   VkCommandBuffer own_commands_ = VK_NULL_HANDLE;
   VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
 
-  kiln_vulkan_work work_{};
+  ImageBindings images_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   bool is_in_flight_ = false;
   VkPipeline bound_pipeline_ = VK_NULL_HANDLE;

@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "vulkan/host_memory.hpp"
-#include "vulkan/image_kernels.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -113,14 +112,18 @@ uint32_t Device::MemoryTypesWith(VkMemoryPropertyFlags flags) const {
 }
 
 void Device::MakeLayouts() {
-  static_assert(kFirstStorageImage == kMaxBindings &&
-                kFirstSampledImage == kMaxBindings + kImageBindings);
-  std::array<VkDescriptorSetLayoutBinding, kMaxBindings + 2 * kImageBindings> bindings{};
-  for (uint32_t i = 0; i < bindings.size(); ++i) {
-    bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
-    if (i >= kFirstStorageImage) bindings[i].descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE;
-    if (i >= kFirstSampledImage) bindings[i].descriptorType = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
-  }
+  sampler_ = Make(vk_.vkCreateSampler, vk_.vkDestroySampler,
+                  {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO}, "make a sampler");
+  std::array<VkSampler, kViewCount> samplers{};
+  samplers.fill(sampler_.get());
+  constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
+  std::array<VkDescriptorSetLayoutBinding, kSampledViewsBinding + 1> bindings{};
+  for (uint32_t i = 0; i < kMaxBindings; ++i)
+    bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, kCompute};
+  bindings[kStorageViewsBinding] = {kStorageViewsBinding, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+                                    kViewCount, kCompute};
+  bindings[kSampledViewsBinding] = {kSampledViewsBinding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                                    kViewCount, kCompute, samplers.data()};
   set_layout_ = Make(vk_.vkCreateDescriptorSetLayout, vk_.vkDestroyDescriptorSetLayout,
                      {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                       .bindingCount = bindings.size(),

@@ -108,6 +108,7 @@ class Device {
   size_t host_import_alignment_ = 0;
   DeviceFunctions vk_;
   std::unique_ptr<VkDevice_T, DestroyDevice> device_;
+  Owned<VkSampler> sampler_;
   Owned<VkDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout> pipeline_layout_;
   std::unique_ptr<HostMemory> host_memory_;

@@ -17,6 +17,7 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
     Fail(KILN_ERROR_UNSUPPORTED,
          "images must be RGB, or Y'CbCr with the stream's subsampling, siting and matrix");
   }
+  if (frame.has_views()) frame.planes.end = 1;  // A buffer cannot be empty.
   if (const size_t size = CheckedProduct(frame.planes.end + scratch_words, kWordBytes);
       size > buffer_.size()) {
     Buffer larger(device_, size, Placement::kDevice);
@@ -26,6 +27,11 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
   staging_.Reserve(device_, shape.PackedSize(kWordBytes),
                    direction_ == Direction::kIntoBuffer ? Placement::kUpload : Placement::kHost);
   frame.staged = shape.PackedAt(staging_.data(), kWordBytes);
+}
+
+ImageBindings DevicePicture::Bindings() const {
+  const Images* images = frame_->picture.images;
+  return images != nullptr ? images->Bindings(device_.gpu().queue_family) : ImageBindings{};
 }
 
 bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {
@@ -41,6 +47,7 @@ bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {
 
 void DevicePicture::Upload(Commands& commands) {
   if (frame_->is_staged()) CopyOnCpu(frame_->picture, frame_->staged);
+  if (frame_->picture.images != nullptr) commands.AcquireImages();
   RecordCopies(commands);
 }
 
@@ -60,13 +67,15 @@ void DevicePicture::CopyOnCpu(const PictureView& from, const PictureView& to) {
 
 void DevicePicture::RecordCopies(Commands& commands) {
   const Frame& frame = *frame_;
+  if (frame.has_views()) return;
+  if (direction_ == Direction::kOutOfBuffer) commands.BarrierForCopies();
   if (frame.picture.images != nullptr) {
     frame.picture.images->RecordCopy(commands, buffer_, frame.staged, frame.planes);
-    return;
+  } else {
+    RecordMemoryCopies(commands);
   }
-  if (direction_ == Direction::kOutOfBuffer) commands.Barrier();
-  RecordMemoryCopies(commands);
-  if (direction_ == Direction::kIntoBuffer) commands.Barrier();
+  if (direction_ == Direction::kIntoBuffer) commands.BarrierForCopies();
+  commands.EndStage(direction_ == Direction::kIntoBuffer ? "upload" : "download");
 }
 
 void DevicePicture::RecordMemoryCopies(Commands& commands) {

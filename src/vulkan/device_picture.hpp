@@ -11,9 +11,10 @@
 
 namespace kiln::vulkan {
 
-// A picture in the GPU's memory, and the ways between it and the caller's picture. The GPU copies
-// images and registered memory by itself. Other memory, and formats that kernels lack, pass through
-// a staging buffer, which the CPU copies or converts.
+// A picture as kernels see it, and the ways between that and the caller's picture. Kernels use
+// views of images directly. The GPU copies other images and registered memory to or from a buffer.
+// Other memory, and formats that kernels lack, also pass through a staging buffer, which the CPU
+// copies or converts.
 class DevicePicture {
  public:
   DevicePicture(const Device& device, Cpu& cpu, Direction direction)
@@ -27,11 +28,13 @@ class DevicePicture {
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
   [[nodiscard]] const PlaneWords& planes() const { return frame_->planes; }
 
-  [[nodiscard]] ImageBindings Bindings() const {
-    return frame_->picture.images != nullptr ? frame_->picture.images->Bindings() : ImageBindings{};
+  [[nodiscard]] bool has_views() const { return frame_->has_views(); }
+  [[nodiscard]] bool is_queued() const {
+    return frame_->picture.images != nullptr && frame_->picture.images->is_queued();
   }
+  [[nodiscard]] ImageBindings Bindings() const;
 
-  // Both come with the barriers that they need.
+  // Both come with the barriers that they need, but the images of a download must be acquired.
   void Upload(Commands& commands);
   void RecordDownload(Commands& commands);
   // To hold while the commands run, so that no thread needs waking afterwards.
@@ -51,6 +54,9 @@ class DevicePicture {
     PlaneWords planes;
     std::array<HostMemory::Place, kMaxComponents> places{};
 
+    [[nodiscard]] bool has_views() const {
+      return picture.images != nullptr && picture.images->has_views();
+    }
     [[nodiscard]] bool is_staged() const { return staged.planes[0].data != nullptr; }
   };
 

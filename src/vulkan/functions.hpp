@@ -49,6 +49,7 @@ namespace kiln::vulkan {
   X(vkCreateImage)                 \
   X(vkCreatePipelineLayout)        \
   X(vkCreateQueryPool)             \
+  X(vkCreateSampler)               \
   X(vkCreateSemaphore)             \
   X(vkCreateShaderModule)          \
   X(vkDestroyBuffer)               \
@@ -61,6 +62,7 @@ namespace kiln::vulkan {
   X(vkDestroyPipeline)             \
   X(vkDestroyPipelineLayout)       \
   X(vkDestroyQueryPool)            \
+  X(vkDestroySampler)              \
   X(vkDestroySemaphore)            \
   X(vkDestroyShaderModule)         \
   X(vkEndCommandBuffer)            \

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "vulkan/image_kernels.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -138,10 +137,19 @@ VkImageLayout Images::WorkingLayout(const kiln_vulkan_image& image) const {
   return views_.empty() ? VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL : VK_IMAGE_LAYOUT_GENERAL;
 }
 
-ImageBindings Images::Bindings() const {
-  ImageBindings bindings{.work = work_, .are_sampled = direction_ == Direction::kIntoBuffer};
-  // The kernels name three images, so the last one is repeated.
-  for (size_t i = 0; !views_.empty() && i < bindings.views.size(); ++i) {
+ImageBindings Images::Bindings(uint32_t queue_family) const {
+  ImageBindings bindings{.work = work_ != nullptr ? *work_ : kiln_vulkan_work{},
+                         .are_sampled = direction_ == Direction::kIntoBuffer};
+  for (const kiln_vulkan_image& image : images_) {
+    const bool stays = image.layout == WorkingLayout(image) && image.layout == FinalLayout(image);
+    if (stays && image.external_family == 0) continue;
+    bindings.acquire[bindings.count] =
+        Transition(image, image.layout, WorkingLayout(image), image.external_family, queue_family);
+    bindings.release[bindings.count++] = Transition(image, WorkingLayout(image), FinalLayout(image),
+                                                    queue_family, image.external_family);
+  }
+  // The kernels name three views, so the last one is repeated.
+  for (size_t i = 0; has_views() && i < bindings.views.size(); ++i) {
     bindings.views[i] = {VK_NULL_HANDLE, views_[std::min(i, views_.size() - 1)],
                          WorkingLayout(images_[std::min(i, images_.size() - 1)])};
   }
@@ -150,43 +158,6 @@ ImageBindings Images::Bindings() const {
 
 void Images::RecordCopy(Commands& commands, const Buffer& buffer, const PictureView& shape,
                         const PlaneWords& planes) const {
-  std::array<VkImageMemoryBarrier, kColorComponents> before{};
-  std::array<VkImageMemoryBarrier, kColorComponents> after{};
-  for (size_t i = 0; i < images_.size(); ++i) {
-    const kiln_vulkan_image& image = images_[i];
-    before[i] = Transition(image, image.layout, WorkingLayout(image), image.external_family,
-                           commands.queue_family());
-    after[i] = Transition(image, WorkingLayout(image), FinalLayout(image), commands.queue_family(),
-                          image.external_family);
-  }
-
-  commands.Barrier(std::span(before).first(images_.size()));
-  if (views_.empty()) {
-    RecordTransfers(commands, buffer, shape, planes);
-  } else {
-    RecordKernel(commands, shape, planes);
-  }
-  commands.Barrier(std::span(after).first(images_.size()));
-}
-
-void Images::RecordKernel(Commands& commands, const PictureView& shape,
-                          const PlaneWords& planes) const {
-  const PixelFormat& format = shape.format;
-  ImageArguments arguments{.is_blue_first = format.blue_first() ? 1 : 0};
-  for (int i = 0; i < format.plane_count(); ++i) {
-    arguments.planes[i] = {static_cast<int>(planes.offsets[i]), static_cast<int>(planes.strides[i]),
-                           Subsampled(shape.width, ShiftX(format.chroma(), i)), shape.RowCount(i),
-                           format.ComponentsIn(i).size()};
-  }
-  commands.Dispatch({direction_ == Direction::kIntoBuffer ? kReadImagesKernel : kWriteImagesKernel,
-                     format.is_rgb() ? format.depth() : 8 * format.sample_bytes()},
-                    arguments,
-                    {DivCeil(arguments.planes[0].stride, kWordsPerWorkgroup),
-                     DivCeil(shape.height, kRowsPerWorkgroup), format.plane_count()});
-}
-
-void Images::RecordTransfers(Commands& commands, const Buffer& buffer, const PictureView& shape,
-                             const PlaneWords& planes) const {
   const bool shares_image = std::ssize(images_) < shape.format.plane_count();
   for (int plane = 0; plane < shape.format.plane_count(); ++plane) {
     const kiln_vulkan_image& image = images_[shares_image ? 0 : plane];

@@ -25,18 +25,18 @@ class Images {
  public:
   Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work, Direction direction);
 
+  [[nodiscard]] bool has_views() const { return !views_.empty(); }
+  // Whether the call returns before the work is done.
+  [[nodiscard]] bool is_queued() const { return work_ != nullptr; }
   // For Commands::Begin.
-  [[nodiscard]] ImageBindings Bindings() const;
+  [[nodiscard]] ImageBindings Bindings(uint32_t queue_family) const;
 
-  // Waits for what came before, and leaves the images as the caller asked.
+  // For images without views.
   void RecordCopy(Commands& commands, const Buffer& buffer, const PictureView& shape,
                   const PlaneWords& planes) const;
 
  private:
   [[nodiscard]] VkImageLayout WorkingLayout(const kiln_vulkan_image& image) const;
-  void RecordTransfers(Commands& commands, const Buffer& buffer, const PictureView& shape,
-                       const PlaneWords& planes) const;
-  void RecordKernel(Commands& commands, const PictureView& shape, const PlaneWords& planes) const;
 
   std::span<const VkImageView> views_;
   std::span<const kiln_vulkan_image> images_;

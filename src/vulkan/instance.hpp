@@ -10,8 +10,11 @@ namespace kiln::vulkan {
 
 // Every kernel stays within these, which are also within WebGPU's defaults.
 inline constexpr uint32_t kMaxBindings = 8;
-inline constexpr uint32_t kImageBindings = 3;
 inline constexpr uint32_t kMaxPushBytes = 128;
+// After the buffers come two arrays of image views.
+inline constexpr uint32_t kStorageViewsBinding = kMaxBindings;
+inline constexpr uint32_t kSampledViewsBinding = kMaxBindings + 1;
+inline constexpr uint32_t kViewCount = 3;
 
 // A physical device that can run the kernels.
 struct Gpu {

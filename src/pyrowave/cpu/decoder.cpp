@@ -86,8 +86,9 @@ class CpuDecoder final : public DecoderBackend {
   void Decode(FrameIndex& frame, const OutputPlan& plan, const PictureView& picture,
               StageTimer& timer) override {
     const auto awake = cpu_.StayAwake(parts_);
+    frame.Locate();
     frame.CheckBlocks();
-    timer.EndStage("check");
+    timer.EndStage("parse");
     const PixelFormat& format = picture.format;
     const ComponentGroups groups(format, plan.conversion,
                                  format.has_alpha() ? kMaxComponents : kColorComponents);

@@ -10,6 +10,7 @@ KILN_CONSTANT int kTileHeight = 48;
 // A small level cannot fill the GPU, and ends sooner when each invocation has less to do.
 KILN_CONSTANT int kSmallTileWidth = 32;
 KILN_CONSTANT int kSmallTileHeight = 16;
+KILN_CONSTANT int kInSmallTiles = 8;  // A flag for the variants of both transforms.
 KILN_CONSTANT int kReach = 4;
 
 // One level of a run of components, which the workgroups' z counts.
@@ -26,6 +27,7 @@ struct LevelArguments {
 struct PlaneArguments {
   int width;
   int height;
+  int first_plane;  // In the picture.
   int offset;
   int stride;
   int depth;
@@ -46,7 +48,6 @@ KILN_CONSTANT int kToLowBand = 0;
 KILN_CONSTANT int kToPlanes = 1;
 KILN_CONSTANT int kToSemiPlanar = 2;
 KILN_CONSTANT int kToRgb = 3;
-KILN_CONSTANT int kInSmallTiles = 4;  // A flag for any of them.
 
 struct SynthesisArguments {
   LevelArguments level;

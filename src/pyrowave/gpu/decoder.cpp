@@ -14,7 +14,6 @@ using vulkan::Placement;
 
 // Kernels count the frame's bits in 32-bit numbers.
 constexpr size_t kMaxUploadBytes = size_t{1} << 29;
-constexpr int kMostSamplesInSmallTiles = 500'000;
 constexpr size_t kIndexBytesPerBlock = size_t{16} * 16;
 
 // What the kernels write for a picture. The CPU converts that if it is not the picture's format.
@@ -43,7 +42,7 @@ struct Slot {
     StoreLittle(damage.data(), FrameIndex::kAbsent);
   }
 
-  // Waits, and returns the first block that ran out of signs, or kAbsent.
+  // Waits, and returns the first block that is shorter than its contents, or kAbsent.
   uint32_t Finish(StageTimer& timer) {
     commands.Wait(timer);
     const auto block = LoadLittle<uint32_t>(damage.data());
@@ -51,7 +50,7 @@ struct Slot {
     return block;
   }
 
-  void Upload(const vulkan::Device& device, const FrameIndex& index) {
+  void Upload(const vulkan::Device& device, FrameIndex& index) {
     const size_t table_bytes = index.offsets().size_bytes();
     const size_t size = table_bytes + index.frame().size() + FrameIndex::kPadding;
     if (size > kMaxUploadBytes) {
@@ -59,8 +58,8 @@ struct Slot {
            " bytes is over the GPU decoder's limit of 512 MiB");
     }
     frame.ReserveAmply(device, size, Placement::kUpload);
+    index.Locate(frame.data() + table_bytes);
     std::memcpy(frame.data(), index.offsets().data(), table_bytes);
-    std::memcpy(frame.data() + table_bytes, index.frame().data(), index.frame().size());
     std::memset(frame.data() + size - FrameIndex::kPadding, 0, FrameIndex::kPadding);
   }
 
@@ -104,18 +103,19 @@ class GpuDecoder final : public DecoderBackend {
     for (int level = kCoarsestLevel; level >= 0; --level) RecordLevel(level, plan, output);
     commands_->EndStage("transform");
     picture_.RecordDownload(*commands_);
-    commands_->EndStage("download");
     commands_->Submit(timer);
-    frame.CheckBlocks();
-    timer.EndStage("check");
-    if (picture_.Bindings().work != nullptr) {
+    if (picture_.is_queued()) {
+      frame.CheckBlocks();
+      timer.EndStage("check");
       slots_.Advance();
       return;
     }
 
     const auto awake = picture_.PrepareToCopy();
-    if (const uint32_t block = slot.Finish(timer); block != FrameIndex::kAbsent)
+    if (const uint32_t block = slot.Finish(timer); block != FrameIndex::kAbsent) {
+      frame.CheckBlocks();
       frame.NoteShortSigns(block);
+    }
     picture_.FinishDownload();
     timer.EndStage("copy");
   }
@@ -134,8 +134,12 @@ class GpuDecoder final : public DecoderBackend {
   }
 
   void RecordLevel(int level, const OutputPlan& plan, const Output& output) {
-    commands_->Barrier();
-    Synthesise(kToLowBand, level, geometry_.ComponentsWithLowBand(level),
+    if (level == kCoarsestLevel) {
+      commands_->AcquireImages();
+    } else {
+      commands_->Barrier();
+    }
+    Synthesise(output, kToLowBand, level, geometry_.ComponentsWithLowBand(level),
                {.planes = geometry_.FineLowBand(level)});
 
     const Range planes = geometry_.ComponentsWithPlane(level);
@@ -149,7 +153,7 @@ class GpuDecoder final : public DecoderBackend {
           .source_max_code = plan.rounds_to_codes ? plan.to_codes.scale : 0};
     };
     if (output.variant == kToPlanes) {
-      Synthesise(kToPlanes, level, planes, arguments_for(planes));
+      Synthesise(output, kToPlanes, level, planes, arguments_for(planes));
       return;
     }
 
@@ -161,26 +165,26 @@ class GpuDecoder final : public DecoderBackend {
       if (output.variant == kToRgb) {
         chroma.color = LevelsOf({plan.transform, ScratchSpace(plan.transform)}, kChroma);
       }
-      Synthesise(kToPlanes, level, kChroma, chroma);
+      Synthesise(output, kToPlanes, level, kChroma, chroma);
     }
     if (!planes.Contains(0)) return;
     if (planes.Contains(kChroma.begin)) commands_->Barrier();
     SynthesisArguments luma = arguments_for({0, 1});
     luma.color.chroma_shift = ShiftX(layout_.chroma());
     if (output.variant == kToRgb) luma.color = MatrixOf(conversion, plan.transform, output.format);
-    Synthesise(output.variant, level, {0, 1}, luma);
+    Synthesise(output, output.variant, level, {0, 1}, luma);
   }
 
-  void Synthesise(int variant, int level, Range components, SynthesisArguments arguments) {
+  void Synthesise(const Output& output, int variant, int level, Range components,
+                  SynthesisArguments arguments) {
     if (components.size() == 0) return;
     arguments.level = geometry_.Level(level, components.begin);
     const PlaneArguments& size = arguments.planes;
-    const bool is_small = variant == kToLowBand &&
-                          size.width * size.height * components.size() <= kMostSamplesInSmallTiles;
-    commands_->Dispatch(
-        {kSynthesisKernel, variant | (is_small ? kInSmallTiles : 0)}, arguments,
-        {DivCeil(size.width + kReach, is_small ? kSmallTileWidth : kTileWidth),
-         DivCeil(size.height, is_small ? kSmallTileHeight : kTileHeight), components.size()});
+    // Without scratch planes no level names the buffer for writing, which validation would mind.
+    const bool is_to_views = picture_.has_views() && IsOneOf(output.variant, {kToPlanes, variant});
+    const Tiling tiling(size.width + kReach, size.height, components, variant == kToLowBand);
+    commands_->Dispatch({kSynthesisKernel.For(is_to_views), variant | tiling.flag}, arguments,
+                        tiling.grid);
   }
 
   const Layout& layout_;

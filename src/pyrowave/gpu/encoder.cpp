@@ -19,11 +19,12 @@ constexpr int kSampleBlocks = 400;
 constexpr int kWorkgroupsAfterMiss = 160;
 constexpr size_t kSubblocksPerGroup = size_t{128} * kBlocksPerGroup;
 
-// Planes of Y'CbCr in the picture's buffer, and what takes them to the transform's samples.
+// Planes of Y'CbCr, and what takes them to the transform's samples.
 struct Input {
   PixelFormat format;
   vulkan::PlaneWords planes;
   Conversion conversion;
+  bool is_in_views = false;
 };
 
 // What one frame in flight needs for itself.
@@ -55,7 +56,7 @@ class GpuEncoder final : public EncoderBackend {
     // Subblocks outside their band are never written, and must read as zeros.
     vulkan::Commands& commands = slots_.Next(device_, layout_).commands;
     commands.Begin({&low_bands_, &upper_rows_});
-    for (const Buffer* buffer : {&peaks_, &upper_rows_, &lower_rows_})
+    for (const Buffer* buffer : {&peaks_, &upper_rows_, &lower_rows_, &search_})
       commands.Clear(*buffer, buffer->size());
     StageTimer unused;
     commands.Submit(unused);
@@ -75,10 +76,8 @@ class GpuEncoder final : public EncoderBackend {
     commands_->Begin({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_,
                       &TablesFor(job.ladder), &search_, &slot.result},
                      picture_.Bindings());
-    commands_->Clear(search_, kSearchHeaderWords * kWordBytes);
     picture_.Upload(*commands_);
     timer.EndStage("copy");
-    commands_->EndStage("upload");
     if (IsWordRgb(job.picture.format)) RecordGather(job, input);
     for (int level = 0; level < kLevels; ++level) RecordLevel(level, input);
     commands_->EndStage("transform");
@@ -125,7 +124,7 @@ class GpuEncoder final : public EncoderBackend {
     const Conversion direct(job.source, job.transform);
     if (direct.KeepsSites()) {
       picture_.Open(job.picture, format, std::nullopt, 0);
-      return {format, picture_.planes(), direct};
+      return {format, picture_.planes(), direct, picture_.has_views()};
     }
     const SampleSpace scratch = ScratchSpace(job.transform);
     const bool gathers = IsWordRgb(format);
@@ -146,31 +145,33 @@ class GpuEncoder final : public EncoderBackend {
         .color = MatrixOf({job.source, ScratchSpace(job.transform)}, job.transform, rgb)};
     std::copy_n(input.planes.offsets.begin(), kColorComponents, arguments.offsets);
     commands_->Dispatch(
-        {kGatherKernel}, arguments,
+        {kGatherKernel.For(picture_.has_views())}, arguments,
         {DivCeil(layout_.width(), 4 * kWorkgroupSize), DivCeil(layout_.height(), 2)});
     commands_->Barrier();
   }
 
   void RecordLevel(int level, const Input& input) {
     if (level > 0) commands_->Barrier();
-    Analyse(kFromLowBand, level, geometry_.ComponentsWithLowBand(level),
+    Analyse(kFromLowBand, false, level, geometry_.ComponentsWithLowBand(level),
             {.planes = geometry_.FineLowBand(level)});
 
     const Range planes = geometry_.ComponentsWithPlane(level);
     const bool is_paired = input.format.packing() == Packing::kSemiPlanar && planes.begin != 0;
     Analyse(kFromPicture | (input.format.depth() > 8 ? kFromWideSamples : 0) |
                 (is_paired ? kFromChromaPairs : 0),
-            level, planes,
+            input.is_in_views, level, planes,
             {.planes = geometry_.Planes(input.format, input.planes, planes.begin),
              .color = LevelsOf(input.conversion, planes)});
   }
 
-  void Analyse(int variant, int level, Range components, AnalysisArguments arguments) {
+  void Analyse(int variant, bool is_from_views, int level, Range components,
+               AnalysisArguments arguments) {
     if (components.size() == 0) return;
     arguments.level = geometry_.Level(level, components.begin);
-    commands_->Dispatch({kAnalysisKernel, variant}, arguments,
-                        {DivCeil(2 * layout_.BandWidth(level), kTileWidth),
-                         DivCeil(2 * layout_.BandHeight(level), kTileHeight), components.size()});
+    const Tiling tiling(2 * layout_.BandWidth(level), 2 * layout_.BandHeight(level), components,
+                        variant == kFromLowBand);
+    commands_->Dispatch({kAnalysisKernel.For(is_from_views), variant | tiling.flag}, arguments,
+                        tiling.grid);
   }
 
   void RecordCoding(const EncodeJob& job) {

@@ -45,6 +45,7 @@ PlaneArguments Geometry::Planes(PixelFormat format, const vulkan::PlaneWords& wo
   const int plane = format.PlaneOf(first_component);
   return {.width = layout_.width() >> layout_.FinestLevel(first_component),
           .height = layout_.height() >> layout_.FinestLevel(first_component),
+          .first_plane = plane,
           .offset = static_cast<int>(words.offsets[plane]),
           .stride = static_cast<int>(words.strides[plane]),
           .depth = format.depth(),
@@ -55,6 +56,15 @@ PixelFormat Geometry::scratch_format() const { return PixelFormat::Planar(layout
 
 vulkan::PlaneWords Geometry::ScratchPlanes(uint32_t first_word) const {
   return {{scratch_format(), layout_.width(), layout_.height()}, first_word};
+}
+
+Tiling::Tiling(int width, int height, Range components, bool is_low_band) {
+  constexpr int kMostSamplesInSmallTiles = 500'000;
+  const bool is_small =
+      is_low_band && width * height * components.size() <= kMostSamplesInSmallTiles;
+  flag = is_small ? kInSmallTiles : 0;
+  grid = {DivCeil(width, is_small ? kSmallTileWidth : kTileWidth),
+          DivCeil(height, is_small ? kSmallTileHeight : kTileHeight), components.size()};
 }
 
 SampleSpace ScratchSpace(SampleSpace transform) {

@@ -39,6 +39,14 @@ class Geometry {
   int low_band_quads_ = 0;
 };
 
+// The workgroups of a transform, and the flag for their tiles.
+struct Tiling {
+  Tiling(int width, int height, Range components, bool is_low_band);
+
+  int flag;
+  vulkan::Grid grid;
+};
+
 // The transform's samples as 16-bit codes, for planes that only pass between two steps.
 SampleSpace ScratchSpace(SampleSpace transform);
 

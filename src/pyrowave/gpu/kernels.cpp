@@ -15,6 +15,15 @@ constexpr uint32_t kGather[] = {
 constexpr uint32_t kAnalysis[] = {
 #include "analysis.comp.inc"
 };
+constexpr uint32_t kSynthesisToViews[] = {
+#include "synthesis.comp.WITH_VIEWS.inc"
+};
+constexpr uint32_t kGatherFromViews[] = {
+#include "gather.comp.WITH_VIEWS.inc"
+};
+constexpr uint32_t kAnalysisFromViews[] = {
+#include "analysis.comp.WITH_VIEWS.inc"
+};
 constexpr uint32_t kMeasure[] = {
 #include "measure.comp.inc"
 };
@@ -28,9 +37,9 @@ constexpr uint32_t kPack[] = {
 }  // namespace
 
 constinit const std::span<const uint32_t> kIndexKernel = kIndex;
-constinit const std::span<const uint32_t> kSynthesisKernel = kSynthesis;
-constinit const std::span<const uint32_t> kGatherKernel = kGather;
-constinit const std::span<const uint32_t> kAnalysisKernel = kAnalysis;
+constinit const PictureKernel kSynthesisKernel{kSynthesis, kSynthesisToViews};
+constinit const PictureKernel kGatherKernel{kGather, kGatherFromViews};
+constinit const PictureKernel kAnalysisKernel{kAnalysis, kAnalysisFromViews};
 constinit const std::span<const uint32_t> kMeasureKernel = kMeasure;
 constinit const std::span<const uint32_t> kPlaceKernel = kPlace;
 constinit const std::span<const uint32_t> kPackKernel = kPack;

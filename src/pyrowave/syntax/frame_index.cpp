@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kMaxFrameBytes = 0x7FFFFFFF;
 constexpr size_t kPrefetchBytes = 1024;
+// Stores to a GPU drain while the walk goes on, if they come in pieces this small.
+constexpr size_t kCopyBytes = 128;
 constexpr size_t kMaxCodedBlockBytes = size_t{4} * 4095;
 
 }  // namespace
@@ -38,7 +40,7 @@ void FrameIndex::NoteDamage(const Parts&... parts) {
   if (damage_.empty()) damage_ = Text(parts...);
 }
 
-void FrameIndex::Locate(Bytes frame) {
+void FrameIndex::Open(Bytes frame) {
   if (frame.size() > kMaxFrameBytes) {
     Fail(KILN_ERROR_OVER_LIMIT, "a frame of ", frame.size(), " bytes is over the limit of 2 GiB");
   }
@@ -47,13 +49,21 @@ void FrameIndex::Locate(Bytes frame) {
   frame_ = frame;
   tail_offset_ = frame.size();
   damage_.clear();
-  std::ranges::fill(offsets_, kAbsent);
+}
 
+void FrameIndex::Locate(uint8_t* copy) {
+  std::ranges::fill(offsets_, kAbsent);
+  const Bytes frame = frame_;
+  const size_t whole_pieces = frame.size() - frame.size() % kCopyBytes;
+  size_t copied = copy != nullptr ? 0 : frame.size();
   const uint32_t sequence = header_.sequence;
   const std::span offsets(offsets_);
   ForEachUnit(frame, [&](size_t offset, Bytes unit) {
     // Each block's place depends on the one before, so nothing else would fetch ahead.
     hwy::Prefetch(frame.data() + std::min(offset + kPrefetchBytes, frame.size() - 1));
+    for (; copied < std::min(offset + unit.size(), whole_pieces); copied += kCopyBytes) {
+      hwy::CopyBytes<kCopyBytes>(&frame[copied], copy + copied);
+    }
     const uint32_t index = BlockHeader::Read(unit.data()).index;
     if (SequenceOf(unit) != sequence) {
       NoteDamage("the data at byte ", offset, " belongs to frame ", SequenceOf(unit),
@@ -63,10 +73,14 @@ void FrameIndex::Locate(Bytes frame) {
       offsets[index] = std::min(offsets[index], static_cast<uint32_t>(offset));
     }
   });
+  if (copy != nullptr) std::ranges::copy(frame.subspan(copied), copy + copied);
+  const auto count =
+      static_cast<size_t>(std::ssize(offsets) - std::ranges::count(offsets, kAbsent));
+  if (count < header_.block_count)
+    NoteDamage("the frame holds ", count, " of its ", header_.block_count, " blocks");
 }
 
 void FrameIndex::CheckBlocks() {
-  uint32_t block_count = 0;
   for (size_t index = 0; index < offsets_.size(); ++index) {
     const uint32_t offset = offsets_[index];
     if (offset == kAbsent) continue;
@@ -81,12 +95,8 @@ void FrameIndex::CheckBlocks() {
     sign_offsets_[index] = static_cast<uint16_t>(sign_offset);
     if (offset + size + kPadding > frame_.size())
       tail_offset_ = std::min<size_t>(tail_offset_, offset);
-    ++block_count;
   }
   std::ranges::copy(frame_.subspan(tail_offset_), tail_.begin());
-  if (block_count < header_.block_count) {
-    NoteDamage("the frame holds ", block_count, " of its ", header_.block_count, " blocks");
-  }
 }
 
 void FrameIndex::NoteShortSigns(uint32_t block) {

@@ -26,12 +26,15 @@ class FrameIndex {
   explicit FrameIndex(const Layout& layout);
 
   void Build(Bytes frame) {
-    Locate(frame);
+    Open(frame);
+    Locate();
     CheckBlocks();
   }
-  // Build's two steps, between which a GPU that minds the blocks' ends itself can start. The first
-  // fails if the frame cannot be walked. The second leaves out blocks that are bad in themselves.
-  void Locate(Bytes frame);
+  // Build's steps. The first reads the header.
+  void Open(Bytes frame);
+  // Fails if the frame cannot be walked. If asked it also copies the frame, which hides the walk.
+  void Locate(uint8_t* copy = nullptr);
+  // Leaves out blocks that are bad in themselves. A GPU minds their ends by itself.
   void CheckBlocks();
 
   [[nodiscard]] const FrameHeader& header() const { return header_; }

@@ -2,71 +2,34 @@
 #version 450
 #include "common.glsl"
 
-layout(constant_id = 0) const int kSource = kFromLowBand;
+layout(constant_id = 0) const int kVariant = kFromLowBand;
 layout(push_constant) uniform Arguments { AnalysisArguments arguments; };
-layout(binding = 0) readonly buffer Picture { uint picture[]; };
 layout(binding = 1) buffer LowBands { vec4 low_bands[]; };
+
+const int kSource = kVariant & ~kInSmallTiles;
 
 #define COEFFICIENT_ACCESS writeonly
 #include "coefficients.glsl"
 #include "transform.glsl"
-
-const bool kIsWide = (kSource & kFromWideSamples) != 0;
-const bool kIsPaired = (kSource & kFromChromaPairs) != 0;
+// This builds on those.
+#include "load_picture.glsl"
 
 shared vec4 window[kTileHeight * kWindowQuads + kTileHeight / 4];
 
-ivec2 TileOrigin() { return ivec2(gl_WorkGroupID.xy) * ivec2(kTileWidth, kTileHeight); }
-
-// For the samples of an aligned quad the compiler sees which loads are the same.
-uint LoadCode(int quad, int column, int y) {
-  const int bits = kIsWide ? 16 : 8;
-  const int pixel_bits = kIsPaired ? 2 * bits : bits;
-  const int bit = column * pixel_bits;
-  const int row = PlaneRow(kIsPaired ? 0 : Component(), y);
-  const uint word = picture[row + quad * (pixel_bits / 8) + (bit >> 5)];
-  const uint code = BitField(word, (bit & 31) + (kIsPaired ? bits * Component() : 0), bits);
-  return kIsWide ? min(code >> arguments.planes.shift, (1u << arguments.planes.depth) - 1u) : code;
-}
-
-vec4 LoadQuad(ivec4 quad, ivec4 column, int y) {
-  vec4 samples;
-  UNROLLED_FOR(i, 4) {
-    if (kSource == kFromLowBand) {
-      const int index =
-          LowBandIndex(arguments.level.fine_low, 2 * BandSize(), ivec2(4 * quad[i], y));
-      samples[i] = low_bands[index][column[i]];
-    } else {
-      samples[i] = float(LoadCode(quad[i], column[i], y));
-    }
-  }
-  return kSource == kFromLowBand ? samples : MapLevels(samples);
-}
-
-// Mirrors about the padded size, and then repeats the picture's edge into the padding.
-int SourceColumn(int x) { return min(Mirrored(x, 2 * BandSize().x), arguments.planes.width - 1); }
-int SourceRow(int y) { return min(Mirrored(y, 2 * BandSize().y), arguments.planes.height - 1); }
+ivec2 TileOrigin() { return ivec2(gl_WorkGroupID.xy) * ivec2(kWidth, kHeight); }
 
 // Each invocation takes a few rows of a column of quads.
 void LoadAndLiftColumns() {
-  const int kRows = 8;
-  const int quad = Invocation() % kWindowQuads;
-  const int first_row = Invocation() / kWindowQuads * kRows;
-  if (first_row >= kTileHeight) return;
+  const int kRows = kColumnRows - 2 * kReach;
+  const int kQuads = (kWidth + 2 * kReach) / 4;
+  const int quad = Invocation() % kQuads;
+  const int first_row = Invocation() / kQuads * kRows;
+  if (first_row >= kHeight) return;
   const ivec2 first = TileOrigin() - kReach + ivec2(4 * quad, first_row);
 
-  vec4 samples[kRows + 2 * kReach];
-  if (first.x >= 0 && first.x + 4 <= arguments.planes.width) {
-    UNROLLED_FOR(i, samples.length() - 1) {
-      samples[i] = LoadQuad(ivec4(first.x >> 2), ivec4(0, 1, 2, 3), SourceRow(first.y + i));
-    }
-  } else {
-    ivec4 x;
-    UNROLLED_FOR(i, 4) x[i] = SourceColumn(first.x + i);
-    UNROLLED_FOR(i, samples.length() - 1)
-      samples[i] = LoadQuad(x >> 2, x & 3, SourceRow(first.y + i));
-  }
-  ANALYSE(samples, samples.length())
+  vec4 samples[kMostColumnRows];
+  LoadColumn(first, samples);
+  ANALYSE(samples, kColumnRows)
   UNROLLED_FOR(i, kRows) window[WindowIndex(quad, first_row + i)] = samples[kReach + i];
 }
 
@@ -99,28 +62,30 @@ void StoreSubblock(int orientation, ivec2 position, Subblock values, float gain)
   lower_rows[index] = PackRow(values.lower / peak);
 }
 
-// Each invocation makes one subblock of all four bands.
-void LiftRowsAndStore() {
-  const ivec2 cell = ivec2(Invocation() % (kTileWidth / 8), Invocation() / (kTileWidth / 8));
-  const ivec2 position = TileOrigin() / 2 + cell * ivec2(4, 2);
-  if (4 * cell.y >= kTileHeight || any(greaterThanEqual(position, BandSize()))) return;
-
-  Subblock bands[4];
-  LiftRow(2 * cell.x, 4 * cell.y, bands[kLL].upper, bands[kHL].upper);
-  LiftRow(2 * cell.x, 4 * cell.y + 1, bands[kLH].upper, bands[kHH].upper);
-  LiftRow(2 * cell.x, 4 * cell.y + 2, bands[kLL].lower, bands[kHL].lower);
-  LiftRow(2 * cell.x, 4 * cell.y + 3, bands[kLH].lower, bands[kHH].lower);
-  StoreSubblock(kHL, position, bands[kHL], 1.0);
-  StoreSubblock(kLH, position, bands[kLH], 1.0);
-  StoreSubblock(kHH, position, bands[kHH], kGainSquared);
-  if (arguments.level.is_coarsest != 0) {
-    StoreSubblock(kLL, position, bands[kLL], 1.0 / kGainSquared);
+// Makes one subblock of LL and HL, or of LH and HH if `down` is 1.
+void LiftAndStorePair(ivec2 cell, ivec2 position, int down) {
+  Subblock low;
+  Subblock high;
+  LiftRow(2 * cell.x, 4 * cell.y + down, low.upper, high.upper);
+  LiftRow(2 * cell.x, 4 * cell.y + down + 2, low.lower, high.lower);
+  StoreSubblock(kHL + 2 * down, position, high, down == 1 ? kGainSquared : 1.0);
+  if (down == 1 || arguments.level.is_coarsest != 0) {
+    StoreSubblock(kLL + 2 * down, position, low, down == 1 ? 1.0 : 1.0 / kGainSquared);
   } else {
     const int offset = arguments.level.coarse_low;
-    low_bands[LowBandIndex(offset, BandSize(), position)] = bands[kLL].upper / kGainSquared;
-    low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] =
-        bands[kLL].lower / kGainSquared;
+    low_bands[LowBandIndex(offset, BandSize(), position)] = low.upper / kGainSquared;
+    low_bands[LowBandIndex(offset, BandSize(), position + ivec2(0, 1))] = low.lower / kGainSquared;
   }
+}
+
+// A cell is one subblock of each band. In a large tile an invocation takes a whole cell.
+void LiftRowsAndStore() {
+  const int number = kIsSmall ? Invocation() % 64 : Invocation();
+  const ivec2 cell = ivec2(number % (kWidth / 8), number / (kWidth / 8));
+  const ivec2 position = TileOrigin() / 2 + cell * ivec2(4, 2);
+  if (4 * cell.y >= kHeight || any(greaterThanEqual(position, BandSize()))) return;
+  UNROLLED_FOR(i, kIsSmall ? 1 : 2)
+    LiftAndStorePair(cell, position, kIsSmall ? Invocation() / 64 : i);
 }
 
 void main() {

@@ -7,15 +7,30 @@ layout(binding = 0) buffer Picture { uint picture[]; };
 
 #include "color.glsl"
 
+#ifdef WITH_VIEWS
+
+layout(binding = 9) uniform sampler2D views[3];
+
+vec3 LoadPixel(ivec2 position) {
+  return roundEven(texelFetch(views[0], position, 0).rgb * float((1 << arguments.rgb.depth) - 1));
+}
+
+#else
+
+vec3 LoadPixel(ivec2 position) {
+  const uint word = picture[arguments.rgb.offset + position.y * arguments.rgb.stride + position.x];
+  return vec3(
+      bitfieldExtract(uvec3(word) >> RgbShifts(arguments.rgb.depth), 0, arguments.rgb.depth));
+}
+
+#endif
+
 // A vector each of red, green and blue. Edges repeat.
 mat3x4 LoadPixels(ivec4 x, int y) {
-  const int row = arguments.rgb.offset + min(y, arguments.rgb.height - 1) * arguments.rgb.stride;
-  x = row + clamp(x, 0, arguments.rgb.width - 1);
-  const uvec4 words = uvec4(picture[x.x], picture[x.y], picture[x.z], picture[x.w]);
-  const int depth = arguments.rgb.depth;
-  mat3x4 pixels;
-  UNROLLED_FOR(c, 3) pixels[c] = vec4(bitfieldExtract(words, RgbShifts(depth)[c], depth));
-  return pixels;
+  const ivec2 last = ivec2(arguments.rgb.width, arguments.rgb.height) - 1;
+  mat4x3 pixels;
+  UNROLLED_FOR(i, 4) pixels[i] = LoadPixel(clamp(ivec2(x[i], y), ivec2(0), last));
+  return transpose(pixels);
 }
 
 // Stores `count` samples, 2 or 4, of a plane that is subsampled by `shift`.

@@ -36,7 +36,6 @@ void main() {
   const Sums planes = SumOverBlock(uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), 8)));
   const uint end_bit = 32u * (start + BitField(header, 16, 12));
   const uint planes_start = controls + 24u * present;
-  // The host reports a block that its planes overrun, but may not have looked yet.
   const bool is_sound = planes_start + 8u * planes.total <= end_bit;
   if (!is_sound) entry.tables = 0u;
   entry.first_plane_bit = is_sound ? planes_start + 8u * planes.before : 0u;
@@ -58,7 +57,7 @@ void main() {
   const Sums signs = SumOverBlock(sign_count);
   if (is_sound) entry.first_sign_bit = planes_start + 8u * planes.total + signs.before;
 
-  if (sign_count != 0u && entry.first_sign_bit + sign_count > end_bit) {
+  if (offset != kAbsent && (!is_sound || entry.first_sign_bit + sign_count > end_bit)) {
     atomicMin(short_block, uint(block));
   }
   if (exists) {

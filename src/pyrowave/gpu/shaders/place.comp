@@ -93,5 +93,7 @@ void main() {
     coarse_rung = bracket.fits.rung;
     fine_rung = bracket.over.rung;
     fine_blocks = cut_block;
+    UNROLLED_FOR(i, kSampledRungs) sampled_words[i] = 0;
+    UNROLLED_FOR(i, kSlots) slot_rungs[i] = slot_words[i] = 0;
   }
 }

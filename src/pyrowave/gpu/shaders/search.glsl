@@ -2,7 +2,7 @@
 
 layout(push_constant) uniform Arguments { CodingArguments arguments; };
 
-// The header starts each frame as zeros.
+// Each frame leaves the three arrays as zeros for the next.
 layout(binding = 6) buffer Search {
   int sampled_words[kSampledRungs];
   int slot_rungs[kSlots];  // 0 for a slot that was not needed.

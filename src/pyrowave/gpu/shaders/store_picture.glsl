@@ -2,7 +2,53 @@
 
 layout(binding = 0) buffer Picture { uint picture[]; };
 
-void StoreCodes(int row, int x, uvec4 codes) {
+#ifdef WITH_VIEWS
+
+// The columns from one sample of a quad to the next. Small texels are stored much faster when
+// neighbouring invocations have neighbouring ones.
+const int kQuadSpacing = kTarget == kToPlanes || kTarget == kToSemiPlanar ? 8 : 1;
+
+layout(binding = 8) uniform writeonly image2D views[3];
+
+void StoreTexel(int plane, ivec2 position, uvec4 codes, float max_code) {
+  // A quarter of a code more gives the right one even on GPUs that round down.
+  const vec4 texel = (vec4(codes) + 0.25) / max_code;
+  if (plane == 0) imageStore(views[0], position, texel);
+  if (plane == 1) imageStore(views[1], position, texel);
+  if (plane == 2) imageStore(views[2], position, texel);
+}
+
+void StoreChannels(int plane, ivec2 position, uvec4 codes) {
+  StoreTexel(plane, position, codes << arguments.planes.shift,
+             arguments.planes.depth == 8 ? 255.0 : 65535.0);
+}
+
+void StoreCodes(ivec2 position, uvec4 codes) {
+  UNROLLED_FOR(i, 4) {
+    const int x = position.x + kQuadSpacing * i;
+    if (uint(x) < uint(arguments.planes.width))
+      StoreChannels(own_view, ivec2(x, position.y), uvec4(codes[i]));
+  }
+}
+
+void StoreChromaPairs(ivec2 position, uvec4 pairs) {
+  UNROLLED_FOR(i, 2) {
+    const int x = position.x + kQuadSpacing * i;
+    if (uint(2 * x) < uint(arguments.planes.width))
+      StoreChannels(1, ivec2(x, position.y), i == 0 ? pairs : pairs.zwzw);
+  }
+}
+
+void StorePixel(ivec2 position, uvec3 codes) {
+  const uint max_code = (1u << arguments.planes.depth) - 1u;
+  StoreTexel(0, position, uvec4(codes, max_code), float(max_code));
+}
+
+#else
+
+const int kQuadSpacing = 1;
+
+void StoreWords(int row, int x, uvec4 codes) {
   if (arguments.planes.depth == 8) {
     picture[row + (x >> 2)] = codes.x | codes.y << 8 | codes.z << 16 | codes.w << 24;
   } else {
@@ -12,11 +58,27 @@ void StoreCodes(int row, int x, uvec4 codes) {
   }
 }
 
+void StoreCodes(ivec2 position, uvec4 codes) {
+  StoreWords(PlaneRow(Component(), position.y), position.x, codes);
+}
+
+void StoreChromaPairs(ivec2 position, uvec4 pairs) {
+  StoreWords(PlaneRow(1, position.y), 2 * position.x, pairs);
+}
+
+void StorePixel(ivec2 position, uvec3 codes) {
+  const int depth = arguments.planes.depth;
+  codes <<= RgbShifts(depth);
+  picture[PlaneRow(0, position.y) + position.x] =
+      codes.r | codes.g | codes.b | 0xFFFFFFFFu << (3 * depth);
+}
+
+#endif
+
 void StoreInPlane(ivec2 position, vec4 samples) {
   const float max_code = arguments.source_max_code;
   if (max_code != 0.0) samples = roundEven(samples * max_code + 0.5 * max_code);
-  StoreCodes(PlaneRow(Component(), position.y), position.x,
-             ToCodes(MapLevels(samples), arguments.planes.depth));
+  StoreCodes(position, ToCodes(MapLevels(samples), arguments.planes.depth));
 }
 
 ivec2 ChromaSize() {
@@ -37,10 +99,12 @@ uvec4 ChromaCodes(int plane, ivec4 x, int y) {
 void StoreSemiPlanar(ivec2 position, vec4 luma) {
   StoreInPlane(position, luma);
   if ((position.y & 1) != 0) return;
-  const ivec2 first = position >> 1;
-  const uvec4 cb = ChromaCodes(0, first.x + ivec4(0, 1, 0, 1), first.y);
-  const uvec4 cr = ChromaCodes(1, first.x + ivec4(0, 1, 0, 1), first.y);
-  StoreCodes(PlaneRow(1, first.y), position.x, uvec4(cb.x, cr.x, cb.y, cr.y));
+  const int within_tile = kQuadSpacing == 1 ? 0 : Invocation() % kQuadSpacing;
+  const ivec2 first = (position + ivec2(within_tile, 0)) >> 1;
+  const ivec4 x = first.x + kQuadSpacing * ivec4(0, 1, 0, 1);
+  const uvec4 cb = ChromaCodes(0, x, first.y);
+  const uvec4 cr = ChromaCodes(1, x, first.y);
+  StoreChromaPairs(first, uvec4(cb.x, cr.x, cb.y, cr.y));
 }
 
 vec4 ChromaAtPixels(int plane, ivec2 position) {
@@ -61,12 +125,10 @@ vec4 ChromaAtPixels(int plane, ivec2 position) {
 void StoreRgb(ivec2 position, vec4 luma) {
   const vec4 cb = ChromaAtPixels(0, position);
   const vec4 cr = ChromaAtPixels(1, position);
-  const int depth = arguments.planes.depth;
-  uvec4 pixels = uvec4(0xFFFFFFFFu << (3 * depth));
-  UNROLLED_FOR(c, 3) pixels |= ToCodes(Mix(c, luma, cb, cr), depth) << RgbShifts(depth)[c];
+  uvec4 rgb[3];
+  UNROLLED_FOR(c, 3) rgb[c] = ToCodes(Mix(c, luma, cb, cr), arguments.planes.depth);
   UNROLLED_FOR(i, 4) {
-    if (position.x + i < arguments.planes.width) {
-      picture[PlaneRow(0, position.y) + position.x + i] = pixels[i];
-    }
+    if (position.x + i < arguments.planes.width)
+      StorePixel(position + ivec2(i, 0), uvec3(rgb[0][i], rgb[1][i], rgb[2][i]));
   }
 }

@@ -9,9 +9,6 @@ layout(push_constant) uniform Arguments { SynthesisArguments arguments; };
 layout(binding = 2) buffer LowBands { vec4 low_bands[]; };
 
 const int kTarget = kVariant & ~kInSmallTiles;
-const bool kIsSmall = (kVariant & kInSmallTiles) != 0;
-const int kWidth = kIsSmall ? kSmallTileWidth : kTileWidth;
-const int kHeight = kIsSmall ? kSmallTileHeight : kTileHeight;
 
 #include "color.glsl"
 #include "decoder_buffers.glsl"
@@ -20,6 +17,7 @@ const int kHeight = kIsSmall ? kSmallTileHeight : kTileHeight;
 #include "dequantise.glsl"
 #include "store_picture.glsl"
 
+const int kMostRows = 6;
 const int kWindowRows = kHeight + 2 * kReach;
 // Until its rows are lifted, quads of low-pass and of high-pass samples take turns along them.
 shared vec4 window[kWindowRows * kWindowQuads + kWindowRows / 4];
@@ -66,6 +64,8 @@ void FillWindow() {
   }
 }
 
+int FirstColumnOf(int quad) { return 4 * quad - 3 * (quad % kQuadSpacing); }
+
 // Each invocation takes a part of a row.
 void LiftRows() {
   const int kParts = kIsSmall ? 4 : 2;
@@ -96,9 +96,9 @@ void LiftRows() {
   barrier();
   if (Invocation() >= kParts * kWindowRows) return;
   UNROLLED_FOR(q, kQuads) {
-    const int i = kReach + 4 * q;
-    window[WindowIndex(first_quad + q, row)] =
-        vec4(samples[i], samples[i + 1], samples[i + 2], samples[i + 3]);
+    vec4 quad;
+    UNROLLED_FOR(i, 4) quad[i] = samples[kReach + FirstColumnOf(q) + kQuadSpacing * i];
+    window[WindowIndex(first_quad + q, row)] = quad;
   }
 }
 
@@ -113,16 +113,23 @@ void Store(ivec2 position, vec4 samples) {
   if (kTarget == kToRgb) StoreRgb(position, samples);
 }
 
+void StoreRows(ivec2 first, int count, vec4 samples[kMostRows + 2 * kReach]) {
+  UNROLLED_FOR(i, kMostRows) {
+    if (i < count) Store(first + ivec2(0, i), samples[kReach + i]);
+  }
+}
+
 // Each invocation takes a few rows of a column of quads.
 void LiftColumnsAndStore() {
   const int kQuads = kWidth / 4;
-  const int kMostRows = 6;
   const int kRows = kIsSmall ? 2 : kMostRows;
   const int quad = Invocation() % kQuads;
   const int first_row = Invocation() / kQuads * kRows;
-  const ivec2 first = WindowOrigin() + kReach + ivec2(4 * quad, first_row);
+  const int column = FirstColumnOf(quad);
+  const ivec2 first = WindowOrigin() + kReach + ivec2(column, first_row);
   const ivec2 size = ivec2(arguments.planes.width, arguments.planes.height);
-  if (first_row >= kHeight || any(greaterThanEqual(uvec2(first), uvec2(size)))) return;
+  if (first_row >= kHeight || first.x + 3 * kQuadSpacing < 0 || any(greaterThanEqual(first, size)))
+    return;
 
   vec4 samples[kMostRows + 2 * kReach];
   UNROLLED_FOR(i, kRows + 2 * kReach) {
@@ -130,8 +137,12 @@ void LiftColumnsAndStore() {
     samples[i] = window[WindowIndex(quad, max(y - WindowOrigin().y, 0))];
   }
   SYNTHESISE(samples, kRows + 2 * kReach)
-  UNROLLED_FOR(i, kRows) {
-    if (first.y + i < size.y) Store(first + ivec2(0, i), samples[kReach + i]);
+  const int count = min(kRows, size.y - first.y);
+  if (kQuadSpacing > 1 && kTarget == kToPlanes) {
+    WITH_OWN_VIEW(StoreRows(first, count, samples))
+  } else {
+    own_view = 0;
+    StoreRows(first, count, samples);
   }
 }
 

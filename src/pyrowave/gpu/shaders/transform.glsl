@@ -1,4 +1,8 @@
-// What both directions of the transform share. The includer declares `arguments`.
+// What both directions of the transform share. The includer declares `arguments` and kVariant.
+
+const bool kIsSmall = (kVariant & kInSmallTiles) != 0;
+const int kWidth = kIsSmall ? kSmallTileWidth : kTileWidth;
+const int kHeight = kIsSmall ? kSmallTileHeight : kTileHeight;
 
 #define LIFT(samples, first, last, factor)                      \
   [[unroll]] for (int i = (first); i <= (last); i += 2) {       \
@@ -61,6 +65,15 @@ SubblockPlace PlaceOf(int orientation, ivec2 position) {
       arguments.level.first_block + (band * blocks.y + block.y) * blocks.x + block.x,
       4 * block8.y + block8.x, (position.x & 4) + ((position.y >> 1) & 3));
 }
+
+// Runs `statement` with own_view set to a constant. Indexing views by a variable would need a
+// feature of the device.
+#define WITH_OWN_VIEW(statement)                                       \
+  UNROLLED_FOR(view, 3) {                                              \
+    own_view = view;                                                   \
+    if (view == arguments.planes.first_plane + Component()) statement; \
+  }
+int own_view;
 
 int PlaneRow(int plane, int y) {
   return arguments.planes.offset + (plane * arguments.planes.height + y) * arguments.planes.stride;
