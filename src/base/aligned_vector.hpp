@@ -4,9 +4,18 @@
 #include <new>
 #include <vector>
 
+#include <hwy/cache_control.h>
+
 namespace kiln {
 
 inline constexpr size_t kCacheLine = 64;
+
+// Asks for memory that is needed soon. It need not exist.
+template <class T>
+HWY_INLINE void Prefetch(const T* first, size_t count = 1) {
+  for (size_t offset = 0; offset < count * sizeof(T); offset += kCacheLine)
+    hwy::Prefetch(reinterpret_cast<const char*>(first) + offset);
+}
 
 template <class T>
 struct CacheLineAllocator {

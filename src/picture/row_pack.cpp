@@ -65,6 +65,7 @@ template <int kStep, size_t kBytes, class StoreStep>
 HWY_INLINE void StoreRow(uint8_t* to, size_t row_bytes, StoreStep store) {
   HWY_ALIGN uint8_t tail[kBytes];
   for (int x = 0; row_bytes > 0; x += kStep, to += kBytes, row_bytes -= kBytes) {
+    Prefetch(to + kPrefetchBytes);
     store(x, row_bytes < kBytes ? tail : to);
     if (row_bytes < kBytes) {
       std::memcpy(to, tail, row_bytes);

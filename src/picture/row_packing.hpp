@@ -10,6 +10,9 @@
 
 namespace kiln {
 
+// Other work comes between rows, so the hardware does not fetch ahead by itself.
+inline constexpr size_t kPrefetchBytes = 8192;
+
 struct PlaneCoding {
   PixelFormat format;
   int plane;

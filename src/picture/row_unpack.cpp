@@ -44,6 +44,7 @@ HWY_INLINE void LoadRow(const uint8_t* from, size_t row_bytes, LoadStep load) {
       from = static_cast<const uint8_t*>(std::memcpy(tail, from, row_bytes));
       row_bytes = kBytes;
     }
+    Prefetch(from + kPrefetchBytes);
     load(x, from);
   }
 }

@@ -8,7 +8,7 @@ KILN_CONSTANT float kDelta97 = 0.443506852043971F;
 KILN_CONSTANT float kGainSquared = 1.230174104914001F * 1.230174104914001F;
 
 // Encoders trade this much squared error, in quantiser steps, for one bit.
-KILN_CONSTANT float kBitCost = 0.148F;
+KILN_CONSTANT float kBitCost = 0.155F;
 // The bits that sending a 32x32 block adds: its header and, on average, half a word of padding.
 KILN_CONSTANT int kBlockOverheadBits = 80;
 // Encoders keep magnitudes to this many bits.
@@ -26,5 +26,5 @@ KILN_CONSTANT int kUsualScaleCode = 8;
 KILN_CONSTANT int kFinestScaleCode = 4;
 KILN_CONSTANT int kCoarsestScaleCode = 13;
 
-KILN_CONSTANT int kRungCount = 128;
+KILN_CONSTANT int kRungCount = 96;
 KILN_CONSTANT int kMaxBands = 48;

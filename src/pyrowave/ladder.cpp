@@ -16,9 +16,9 @@ constexpr double kSensitivity[kLevels][2] = {
     {0.980779694778, 0.980779694778},
 };
 
-// Each rung divides the step by the fourth root of 2. Closer rungs would gain little quality, and
+// Each rung divides the step by the cube root of 2. Closer rungs would gain little quality, and
 // would move more blocks for each small change in the picture.
-constexpr double kRungRatio = 0.8408964152537145;
+constexpr double kRungRatio = 0.7937005259840998;
 // In steps of this size, at rung 0, every coefficient of a picture is zero.
 constexpr double kFirstWeightedStep = 65536;
 
@@ -63,11 +63,11 @@ Ladder::Ladder(const Layout& layout, int depth) : depth_(depth) {
 }
 
 int LikelyRung(const Layout& layout, size_t budget) {
-  // Fitted to photographs and games: most lie within 7 rungs of this.
+  // Fitted to photographs and games: most lie within 5 rungs of this.
   const auto pixels = static_cast<uint64_t>(layout.width()) * layout.height();
   const uint64_t rate = std::clamp<uint64_t>(1024 * budget / pixels, 1, 1 << 20);
   const auto thirds_of_octaves = static_cast<int>(std::bit_width(rate * rate * rate));
-  return 31 + thirds_of_octaves * thirds_of_octaves / 23;
+  return 23 + thirds_of_octaves * thirds_of_octaves / 30;
 }
 
 }  // namespace kiln::pyrowave

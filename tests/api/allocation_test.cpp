@@ -1,3 +1,5 @@
+#include <iostream>
+
 #include "framekiln/pyrowave.hpp"
 #include "support/allocations.hpp"
 #include "support/backends.hpp"
@@ -59,6 +61,50 @@ TEST_P(Allocation, NoneInAThousandFramesOverALossyLink) {
   }
   EXPECT_EQ(allocations->count(), 0);
   EXPECT_GT(concealed, 0);
+}
+
+struct Mebibytes {
+  double encoder;
+  double decoder;
+};
+
+// Everything that making each codec and coding a 4K frame allocates, less `staged` pictures.
+Mebibytes MemoryAt4k(const Context& context, kiln_stream_info stream, kiln_pixel_format format,
+                     size_t budget, int staged) {
+  stream.width = 3840;
+  stream.height = 2160;
+  Image picture(format, 3840, 2160);
+  Buffer buffer(budget);
+  std::span<uint8_t> frame;
+  const auto measure = [&](auto work) {
+    const AllocationCounter allocations(context);
+    work();
+    return static_cast<double>(allocations.bytes() - staged * picture.bytes().size()) / (1 << 20);
+  };
+  const Mebibytes used{measure([&] {
+                         frame =
+                             Encoder(context, stream).Encode(picture, buffer, {.budget = budget});
+                       }),
+                       measure([&] { Decoder(context, stream).Decode(frame, picture); })};
+  std::cout << "encoder " << used.encoder << " MiB, decoder " << used.decoder << " MiB\n";
+  return used;
+}
+
+TEST_P(Allocation, PyrowaveAt4kStaysWithinItsMemory) {
+  const Mebibytes used = MemoryAt4k(ContextFor(GetParam(), 16), PyrowaveStream(0, 0),
+                                    KILN_FORMAT_YUV420P, 1'200'000, GetParam() == kVulkan ? 2 : 0);
+  EXPECT_LE(used.encoder, 80);
+  EXPECT_LE(used.decoder, 32);
+}
+
+TEST(ProresAllocation, At4kStaysWithinItsMemory) {
+  for (const uint32_t threads : {1, 16}) {
+    const Mebibytes used = MemoryAt4k(Context({.threads = threads}),
+                                      {.codec = KILN_CODEC_PRORES, .profile = KILN_PROFILE_HQ},
+                                      KILN_FORMAT_YUV422P10, 4'000'000, 0);
+    EXPECT_LE(used.encoder, 64);
+    EXPECT_LE(used.decoder, 2 * threads);
+  }
 }
 
 TEST(ProresAllocation, NoneOnceWarmWhateverTheBudget) {

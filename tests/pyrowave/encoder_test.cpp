@@ -1,5 +1,7 @@
 // The encoders, judged by the model's strict parser and its own transform.
 
+#include <set>
+
 #include "framekiln/pyrowave.h"
 #include "pyrowave/random_frame.hpp"
 #include "support/backends.hpp"
@@ -138,6 +140,23 @@ TEST_P(PyrowaveWeightedError, IsTheModels) {
 
 using PyrowaveLargePicture = BackendTest;
 KILN_TEST_ON(MainBackends(), PyrowaveLargePicture);
+
+TEST_P(PyrowaveLargePicture, KeepsMostBlocksWhenAPatchChanges) {
+  Image source = MakeImage(KILN_FORMAT_YUV420P, 1920, 1080);
+  const auto blocks = [&] {
+    const WaveletFrame frame =
+        WaveletFrame::Parse(Encode(context_, PyrowaveStreamOf(source), source, 400'000));
+    std::set<Buffer> coded;
+    for (const model::Block32& block : frame.blocks) coded.insert(frame.WriteBlock(block));
+    return coded;
+  };
+  const std::set<Buffer> before = blocks();
+  for (int i = 0; i < 64 * 64; ++i) source.bytes()[(500 + i / 64) * 1920 + 900 + i % 64] ^= 0xFF;
+  const auto kept =
+      std::ranges::count_if(blocks(), [&](const Buffer& block) { return before.contains(block); });
+  EXPECT_LT(kept, before.size());
+  EXPECT_GE(100 * kept, 95 * before.size());
+}
 
 TEST_P(PyrowaveLargePicture, KeepsDetailPastBlock65535) {
   constexpr int kWidth = 16384;

@@ -16,12 +16,16 @@ namespace kiln::test {
 namespace {
 
 std::atomic<int64_t> allocations = 0;
+std::atomic<size_t> allocated_bytes = 0;
 // Software drivers and layers allocate as they please, so beside them only our own calls count.
 std::atomic<bool> counts_other_libraries = true;
 PFN_vkAllocateMemory drivers_allocate = nullptr;
 
 void* Allocate(size_t size, size_t alignment, const void* caller) {
-  if (counts_other_libraries || (caller >= &__executable_start && caller < &etext)) ++allocations;
+  if (counts_other_libraries || (caller >= &__executable_start && caller < &etext)) {
+    ++allocations;
+    allocated_bytes += size;
+  }
   void* memory = nullptr;
   if (posix_memalign(&memory, std::max(alignment, sizeof(max_align_t)), size) != 0)
     throw std::bad_alloc();
@@ -31,6 +35,7 @@ void* Allocate(size_t size, size_t alignment, const void* caller) {
 VkResult CountingAllocate(VkDevice device, const VkMemoryAllocateInfo* info,
                           const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
   ++allocations;
+  allocated_bytes += info->allocationSize;
   return drivers_allocate(device, info, callbacks, memory);
 }
 
@@ -42,7 +47,7 @@ PFN_vkAllocateMemory* GpuAllocatorOf(const Context& context) {
 }  // namespace
 
 AllocationCounter::AllocationCounter(const Context& context)
-    : context_(context), before_(allocations) {
+    : context_(context), before_(allocations), bytes_before_(allocated_bytes) {
   PFN_vkAllocateMemory* allocator = GpuAllocatorOf(context);
   counts_other_libraries = allocator == nullptr;
   if (allocator != nullptr) drivers_allocate = std::exchange(*allocator, CountingAllocate);
@@ -53,6 +58,7 @@ AllocationCounter::~AllocationCounter() {
 }
 
 int64_t AllocationCounter::count() const { return allocations - before_; }
+size_t AllocationCounter::bytes() const { return allocated_bytes - bytes_before_; }
 
 }  // namespace kiln::test
 

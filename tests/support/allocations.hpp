@@ -15,10 +15,13 @@ class AllocationCounter {
   AllocationCounter& operator=(const AllocationCounter&) = delete;
 
   [[nodiscard]] int64_t count() const;
+  // Whether or not they were freed again.
+  [[nodiscard]] size_t bytes() const;
 
  private:
   const Context& context_;
   int64_t before_;
+  size_t bytes_before_;
 };
 
 }  // namespace kiln::test

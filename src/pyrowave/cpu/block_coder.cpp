@@ -34,6 +34,7 @@ HWY_INLINE int ChooseBlock(const StoredBlock& block, float block_scale, bool req
   I16 gain = Zero(kI16);
   for (int strip = 0; strip < kStripsPerBlock; ++strip) {
     if (block.peaks[strip] < idle_peak) continue;
+    Prefetch(block.strips[strip] + 2);  // For the block after the next.
     const StripScale scale(block.peaks[strip], block_scale, kFinestCode<kEffort>);
     for (int lane = 0; lane < kSubblocksPerStrip; lane += kLanes16) {
       const Choice choice = Choose<kEffort>(*block.strips[strip], lane, scale);

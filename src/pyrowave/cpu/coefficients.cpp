@@ -91,6 +91,7 @@ Coefficients::Coefficients(const Simd& simd, const Layout& layout)
 
 void Coefficients::Store(const Band& band, int column, int strip_row, const Strip& strip) {
   const int index = StripIndex(band, column, strip_row);
+  Prefetch(strips_.data() + index + 1);
   peaks_[index] = narrow_(strip, strips_[index]) * inverse_gains_[band.index];
 }
 

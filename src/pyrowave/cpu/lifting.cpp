@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/aligned_vector.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pyrowave/cpu/lifting.cpp"
 #include <hwy/foreach_target.h>
@@ -81,6 +83,8 @@ void AnalyseRow(const float* row, int count, float* low, float* high) {
 }
 
 void AnalyseColumns(const Lifting::Window& rows, int left, Tile<float> low, Strip& high) {
+  // The hardware does not follow this many rows at once.
+  for (const float* row : rows) Prefetch(row + left + kBlockSide, kBlockSide);
   for (int x = 0; x < kBlockSide; x += kLanes32) {
     Pipeline<Direction::kForward, Axis::kDownColumns> pipeline;
     pipeline.previous[0] = Load(kF32, rows[0] + left + x);

@@ -6,7 +6,7 @@
 // This builds on those.
 #include "quantiser.glsl"
 
-const int kSampleSpacing = 6;
+const int kSampleSpacing = 4;
 
 int SampledRung(int index) {
   const int span = kSampleSpacing * (kSampledRungs - 1);
