@@ -56,6 +56,8 @@ int Run(int argc, char** argv) {
                                        {"4444", KILN_PROFILE_4444},
                                        {"4444xq", KILN_PROFILE_4444_XQ}}));
   app.add_flag("--decode-source", settings.decodes_source, "Time decoding the file's own frame");
+  app.add_flag("--scrub", settings.times_scrubbing,
+               "Also time decoding ProRes at half and quarter size");
   app.add_option("--ffmpeg", settings.ffmpeg, "FFmpeg's program, as the rival for ProRes");
   app.add_option(
       "--other-decoder", settings.other_decoder,

@@ -284,6 +284,14 @@ void Race(const std::string& path, Settings settings) {
   const std::vector<uint8_t>& frame =
       settings.decodes_source ? source.frame : encoders.back().frame;
   Time("decode", entries, settings, [&](Entry& entry) { entry.contender->Decode(frame, decoded); });
+  for (const uint32_t reduction : {2, 4}) {
+    if (!settings.times_scrubbing || stream.codec != KILN_CODEC_PRORES) break;
+    HeapPicture small({.width = (stream.width + reduction - 1) / reduction,
+                       .height = (stream.height + reduction - 1) / reduction},
+                      settings.format, nullptr);
+    Time(reduction == 2 ? "half-size decode" : "quarter-size decode", std::span(entries).first(1),
+         settings, [&](Entry& entry) { entry.contender->Decode(frame, small); });
+  }
   for (Entry& entry : entries) entry.contender->UseImages(0, {});
   CheckFrames(stream, original, encoders);
   if (settings.times_start_up) TimeStartUp(stream, settings, original, buffer);

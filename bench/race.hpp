@@ -18,6 +18,7 @@ struct Settings {
   bool times_start_up = false;
   kiln_profile profile = KILN_PROFILE_UNKNOWN;
   bool decodes_source = false;
+  bool times_scrubbing = false;
   std::string upstream;
   std::string ffmpeg;
   std::string other_decoder;

@@ -26,6 +26,8 @@ class CodedInput final : public VideoInput {
       link_.emplace(context, stream_, *options.link);
     clip_ = reader_->clip();
     clip_.shape = ShapeOf(stream_);
+    clip_.shape.width = (stream_.width + options.reduction - 1) / options.reduction;
+    clip_.shape.height = (stream_.height + options.reduction - 1) / options.reduction;
     if (clip_.rate_numerator == 0) {
       clip_.rate_numerator = stream_.rate_numerator;
       clip_.rate_denominator = stream_.rate_denominator;
@@ -55,7 +57,7 @@ class CodedInput final : public VideoInput {
   }
 
   const kiln_picture* CurrentPicture() override {
-    if (!picture_) picture_.emplace(context_, format_, stream_.width, stream_.height);
+    if (!picture_) picture_.emplace(context_, format_, clip_.shape.width, clip_.shape.height);
     try {
       const std::optional<CodedFrame> frame = link_ ? link_->Send(frame_) : frame_;
       if (!frame) return has_decoded_ ? &*picture_ : Grey();

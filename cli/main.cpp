@@ -212,6 +212,9 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
              {"y4m", "raw", "png", "tiff", "dpx", "null"});
   AddPixelFormat(decode, options);
+  AddChoice<uint32_t>(decode, "--size", options.input.reduction,
+                      {{"full", 1}, {"half", 2}, {"quarter", 4}},
+                      "Of ProRes's pictures, each way; smaller is faster");
   AddLink(decode, options.input.link);
 
   CLI::App& info = add("info", "Describe a video", Info);

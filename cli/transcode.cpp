@@ -123,6 +123,9 @@ ExitStatus Decode(const Options& options) {
   input->Request(format, {});
   if (options.input.link && input->link() == nullptr)
     throw UsageError("only PyroWave goes through a link with --loss");
+  if (options.input.reduction != 1 &&
+      (input->stream() == nullptr || input->stream()->codec != KILN_CODEC_PRORES))
+    throw UsageError("only ProRes decodes at another --size");
 
   Tally tally;
   const kiln_picture* picture = input->Next();

@@ -21,6 +21,8 @@ struct InputOptions {
   kiln_color color{};
   // The library checks its own decoders; this is for FFmpeg's.
   uint64_t max_pixels = uint64_t{8192} * 8192;
+  // Only for ProRes: pictures are this many times smaller each way.
+  uint32_t reduction = 1;
   // Only for PyroWave.
   std::optional<LinkOptions> link;
 };

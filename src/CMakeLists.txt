@@ -38,6 +38,7 @@ add_library(kiln_objects OBJECT
   prores/cpu/row_decoder.cpp
   prores/cpu/row_transformer.cpp
   prores/cpu/sample_rows.cpp
+  prores/cpu/trellis.cpp
   prores/settings.cpp
   prores/syntax/alpha.cpp
   prores/syntax/frame_index.cpp

@@ -43,6 +43,7 @@ kiln_add_tests(kiln_library_tests
   prores/damage_test.cpp
   prores/decoder_test.cpp
   prores/encoder_test.cpp
+  prores/scrubbing_test.cpp
   prores/verifier_test.cpp
   pyrowave/assembler_test.cpp
   pyrowave/color_test.cpp

@@ -331,8 +331,9 @@ KILN_API kiln_status kiln_decoder_create(kiln_context* context, const kiln_strea
                                          kiln_decoder** decoder);
 KILN_API void kiln_decoder_destroy(kiln_decoder* decoder);
 
-/* Decodes one frame into a picture of the stream's size and of any pixel format. Y'CbCr keeps the
- * stream's matrix and range. Alpha that the stream lacks comes out opaque. */
+/* Decodes one frame into a picture of any pixel format, and of the stream's size unless prores.h
+ * allows less. Y'CbCr keeps the stream's matrix and range. Alpha that the stream lacks comes out
+ * opaque. */
 KILN_API kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
                                  kiln_picture* picture);
 KILN_API kiln_status kiln_decoder_timings(const kiln_decoder* decoder, kiln_timings* timings);

@@ -7,6 +7,8 @@
  *            field order holds whatever the stream says. Y'CbCr is clamped to 4..2^d-5, or to
  *            1..2^d-2 below 10 bits. Alpha changes depth by dropping or repeating bits. A spoiled
  *            slice is filled from its surroundings, and kiln_decode returns KILN_ERROR_DAMAGED.
+ * Scrubbing. Give kiln_decode a picture of half or a quarter of the stream's width and height,
+ *            rounded up, and it skips the high frequencies. The size may change with every frame.
  * Encoding.  The stream's profile decides the subsampling. Without one it is 4444 for 4:4:4 or for
  *            alpha, and otherwise HQ. Alpha needs a 4444 profile and the stream's alpha_depth. A
  *            frame is interlaced if the stream or the picture is, and must then have an even

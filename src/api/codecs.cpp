@@ -30,6 +30,14 @@ size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacit
   return budget;
 }
 
+PictureView TargetOf(const kiln_decoder& decoder, const kiln_picture* picture) {
+  const kiln_picture ours = ReadStruct(picture, "picture");
+  const bool is_reduced =
+      decoder.coder->can_reduce() && ReductionOf(ours.width, ours.height, decoder.info) > 1;
+  if (!is_reduced) ShapeOf(ours, decoder.info);
+  return PictureView::Of(ours, KILN_ERROR_BUFFER_TOO_SMALL);
+}
+
 }  // namespace
 
 kiln_frame_options WithBudget(const kiln_frame_options* options, const kiln_encoder_info& sizes,
@@ -84,8 +92,7 @@ kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
   return Guard([&] {
     Require(decoder, "decoder").timer.Restart();
     const kiln::DecodedFrame decoded = decoder->coder->Decode(
-        BytesAt(frame, size, "frame"),
-        kiln::ViewOf(picture, decoder->info, KILN_ERROR_BUFFER_TOO_SMALL), decoder->timer);
+        BytesAt(frame, size, "frame"), kiln::TargetOf(*decoder, picture), decoder->timer);
     picture->color = decoded.color;
     picture->field_order = decoded.field_order;
     if (!decoded.damage.empty()) kiln::Fail(KILN_ERROR_DAMAGED, decoded.damage);

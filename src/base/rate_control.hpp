@@ -14,9 +14,9 @@ namespace kiln {
 int SampleStride(int units, int wanted);
 
 // Fits a frame's units (blocks or slices) into a budget, given a ladder of quantisers from coarse
-// to fine. It finds the two neighbouring rungs around the budget, and then moves units to the finer
-// one in order while they fit. So the result depends only on the sizes, and a small change in the
-// picture moves few units.
+// to fine. A step moves one unit up one rung, and the units take turns in order. From a sample it
+// guesses how many steps fit, and then walks to the last that does. So most units are measured
+// once, and a small change in the picture moves few of them.
 class RateControl {
  public:
   struct Job {
@@ -34,7 +34,7 @@ class RateControl {
 
   void Fit(const Job& job);
 
-  [[nodiscard]] int RungOf(int unit) const { return rung_ + units_[unit].is_finer; }
+  [[nodiscard]] int RungOf(int unit) const { return units_[unit].rung; }
   [[nodiscard]] size_t SizeOf(int unit) const { return units_[unit].sizes[RungOf(unit) % 2]; }
 
   // On all threads.
@@ -49,18 +49,30 @@ class RateControl {
 
  private:
   struct Unit {
-    std::array<uint16_t, 2> sizes;  // At an even rung and at an odd one.
-    uint8_t is_finer;
+    int16_t rung = 0;
+    // An even rung and an odd one that were measured, and the size at each.
+    std::array<int16_t, 2> measured{-1, -1};
+    std::array<uint16_t, 2> sizes{};
   };
 
-  int FindRung(const Job& job, int guess, int stride);
-  [[nodiscard]] size_t Total(const Job& job, int rung, int stride) const;
+  size_t Measure(int unit, int rung);
+  size_t Total(int rung, int stride);
+  int Guess(int likely_rung, int stride, size_t budget);
+  void Start(int steps);
+  bool Walk(int most_steps);
+  void MeasureSteps(Range steps, int rungs_up);
+  void Move(int unit, int rung);
+  bool TryStep(int unit);
+  void FillUp();
 
   Cpu& cpu_;
   int units_per_task_;
   int sample_units_;
   std::vector<Unit> units_;
-  int rung_ = 0;
+  // Of the frame in hand.
+  const Job* job_ = nullptr;
+  int steps_ = 0;
+  size_t total_ = 0;
 };
 
 }  // namespace kiln

@@ -1,4 +1,5 @@
-// What every codec offers the API. Arguments arrive checked, and pictures have the stream's size.
+// What every codec offers the API. Arguments arrive checked, and pictures have the stream's size
+// unless a decoder can reduce them.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +9,7 @@
 #include "base/bytes.hpp"
 #include "base/cpu.hpp"
 #include "base/findings.hpp"
+#include "base/math.hpp"
 #include "base/stage_timer.hpp"
 #include "picture/picture_view.hpp"
 
@@ -15,6 +17,15 @@ namespace kiln {
 
 namespace vulkan {
 class Device;
+}
+
+// 2 or 4 for a picture of half or a quarter of the stream's size, rounded up, and otherwise 1.
+inline int ReductionOf(uint32_t width, uint32_t height, const kiln_stream_info& stream) {
+  for (const int reduction : {1, 2, 4}) {
+    if (width == DivCeil(stream.width, reduction) && height == DivCeil(stream.height, reduction))
+      return reduction;
+  }
+  return 1;
 }
 
 struct DecodedFrame {
@@ -47,6 +58,7 @@ class FrameDecoder {
  public:
   virtual ~FrameDecoder() = default;
   virtual QueuedDecoder* on_gpu() { return nullptr; }
+  [[nodiscard]] virtual bool can_reduce() const { return false; }
   virtual DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) = 0;
 };
 

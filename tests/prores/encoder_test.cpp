@@ -54,7 +54,8 @@ TEST(ProresEncoder, KeepsEveryBudgetFromTheSmallestUp) {
   for (const kiln_field_order order : {KILN_PROGRESSIVE, KILN_TOP_FIELD_FIRST}) {
     noise.field_order = order;
     const kiln_stream_info stream = ProresStream(200, 50, KILN_PROFILE_4444_XQ);
-    Encoder encoder(Context(), stream);
+    Encoder encoder(Context(), stream,
+                    {.effort = order == KILN_PROGRESSIVE ? KILN_EFFORT_BEST : KILN_EFFORT_DEFAULT});
     const size_t smallest = encoder.Describe().min_frame_size;
     for (size_t budget = smallest; budget < 60'000; budget += 1 + (budget - smallest) / 5) {
       const Buffer bytes = Encode(encoder, noise, budget);
@@ -79,12 +80,50 @@ TEST(ProresEncoder, KeepsExtremePicturesInsideTheTransformsRange) {
                 }));
   }
   for (const kiln_profile profile : {KILN_PROFILE_PROXY, KILN_PROFILE_4444_XQ}) {
-    Encoder encoder(Context(), ProresStream(256, 16, profile));
-    for (size_t budget = 300; budget < 20'000; budget += budget / 20) {
-      const Buffer bytes = Encode(encoder, extreme, budget);
-      EXPECT_THAT(Verify(Context(), Probe(KILN_CODEC_PRORES, bytes), bytes), IsEmpty());
+    for (const kiln_effort effort : {KILN_EFFORT_DEFAULT, KILN_EFFORT_BEST}) {
+      Encoder encoder(Context(), ProresStream(256, 16, profile), {.effort = effort});
+      for (size_t budget = 300; budget < 20'000; budget += budget / 20) {
+        const Buffer bytes = Encode(encoder, extreme, budget);
+        EXPECT_THAT(Verify(Context(), Probe(KILN_CODEC_PRORES, bytes), bytes), IsEmpty());
+      }
     }
   }
+}
+
+double PsnrOfAllPlanes(const Image& a, const Image& b) {
+  const auto samples = [](const Image& image) {
+    model::Plane all(0, 1);
+    for (const model::Plane& plane : image.Codes())
+      all.values.insert(all.values.end(), plane.values.begin(), plane.values.end());
+    all.width = static_cast<int>(all.values.size());
+    return all;
+  };
+  return Psnr(samples(a), samples(b), 10);
+}
+
+TEST(ProresEncoder, TheBestEffortGivesABetterPictureInTheSameBytes) {
+  const Image source = MakeImage(KILN_FORMAT_YUV422P10, 640, 360);
+  for (const kiln_profile profile : {KILN_PROFILE_PROXY, KILN_PROFILE_LT, KILN_PROFILE_HQ}) {
+    const kiln_stream_info stream = ProresStream(640, 360, profile);
+    const auto psnr = [&](kiln_effort effort) {
+      const Buffer bytes = Encode(Context(), stream, source, 0, {.effort = effort});
+      EXPECT_THAT(Verify(Context(), stream, bytes), IsEmpty());
+      return PsnrOfAllPlanes(Decode(Context(), stream, bytes, source.format), source);
+    };
+    EXPECT_GT(psnr(KILN_EFFORT_BEST), psnr(KILN_EFFORT_DEFAULT)) << profile;
+  }
+}
+
+TEST(ProresEncoder, TenGenerationsLoseUnderHalfADecibel) {
+  const Image source = MakeImage(KILN_FORMAT_YUV422P10, 640, 360);
+  const kiln_stream_info stream = ProresStream(640, 360, KILN_PROFILE_HQ);
+  const auto round_trip = [&](const Image& picture) {
+    return Decode(Context(), stream, Encode(Context(), stream, picture), source.format);
+  };
+  Image picture = round_trip(source);
+  const double first = PsnrOfAllPlanes(picture, source);
+  for (int generation = 2; generation <= 10; ++generation) picture = round_trip(picture);
+  EXPECT_GT(PsnrOfAllPlanes(picture, source), first - 0.5);
 }
 
 TEST(ProresEncoder, KeepsTwelveBitsAtAnySizeSliceWidthAndFieldOrder) {

@@ -85,7 +85,37 @@ class BlockRows {
   uint8_t spare_[16] = {};
 };
 
-template <bool kIsFull>
+// The same, but averaged over runs of 8 / kSide samples, from the lowest kSide frequencies.
+template <size_t kSide>
+HWY_INLINE std::array<F32, kSide> InverseButterflies(const std::array<F32, kSide>& f) {
+  if constexpr (kSide == 2) {
+    const F32 odd = Times(f[1], kC2 * kC4);
+    return {Add(f[0], odd), Sub(f[0], odd)};
+  } else {
+    const F32 even = Times(f[2], kC4);
+    const F32 outer = MulAdd(f[1], Set(kF32, kC2), Times(f[3], kC6));
+    const F32 inner = MulSub(f[1], Set(kF32, kC6), Times(f[3], kC2));
+    return {Add(Add(f[0], even), outer), Add(Sub(f[0], even), inner), Sub(Sub(f[0], even), inner),
+            Sub(Add(f[0], even), outer)};
+  }
+}
+
+// Each word holds two samples of a row of each lane's block.
+template <bool kIsFull, size_t kWords>
+HWY_INLINE void StoreBlockRows(const std::array<U32, kWords>& words, BlockRows& samples, int y) {
+  if constexpr (kWords == 4) {
+    StoreLaneQuads(words, [&](int lane) HWY_ATTR { return samples.At<kIsFull>(lane, y); });
+  } else {
+    HWY_ALIGN uint32_t rows[kLanes32 * kWords];
+    if constexpr (kWords == 1) Store(words[0], kU32, rows);
+    if constexpr (kWords == 2) StoreInterleaved2(words[0], words[1], kU32, rows);
+    HWY_UNROLL(16)
+    for (int lane = 0; lane < kLanes32; ++lane)
+      hwy::CopyBytes<4 * kWords>(rows + lane * kWords, samples.At<kIsFull>(lane, y));
+  }
+}
+
+template <bool kIsFull, int kSide>
 void Inverse(const DctPlan& plan, const int16_t* levels, int blocks, int scale, SliceSamples to) {
   // Adding this leaves a rounded code in a float's low bits.
   constexpr float kRounder = 1 << 23;
@@ -98,32 +128,35 @@ void Inverse(const DctPlan& plan, const int16_t* levels, int blocks, int scale, 
   };
 
   for (int first = 0; first < blocks; first += kLanes32) {
-    Line rows[8];
-    for (int u = 0; u < 8; ++u) {
-      Line column;
+    std::array<F32, kSide> rows[kSide];
+    for (int u = 0; u < kSide; ++u) {
+      std::array<F32, kSide> column;
       HWY_UNROLL(8)
-      for (int v = 0; v < 8; ++v) {
+      for (int v = 0; v < kSide; ++v) {
         const auto level = LoadU(Rebind<int16_t, decltype(kI32)>(),
                                  levels + plan.positions[8 * v + u] * blocks + first);
         column[v] = Times(ConvertTo(kF32, PromoteTo(kI32, level)), plan.factors[8 * v + u]);
       }
       column = InverseButterflies(column);
       HWY_UNROLL(8)
-      for (int y = 0; y < 8; ++y) rows[y][u] = column[y];
+      for (int y = 0; y < kSide; ++y) rows[y][u] = column[y];
     }
 
     BlockRows samples(plan, to, first, blocks);
-    for (int y = 0; y < 8; ++y) {
-      const Line row = InverseButterflies(rows[y]);
-      std::array<U32, 4> pairs;
+    for (int y = 0; y < kSide; ++y) {
+      const std::array row = InverseButterflies(rows[y]);
+      std::array<U32, kSide / 2> pairs;
       HWY_UNROLL(4)
-      for (int i = 0; i < 4; ++i)
+      for (int i = 0; i < kSide / 2; ++i)
         pairs[i] =
             OrAnd(ShiftLeft<16>(codes(row[2 * i + 1])), codes(row[2 * i]), Set(kU32, 0xFFFF));
-      StoreLaneQuads(pairs, [&](int lane) HWY_ATTR { return samples.At<kIsFull>(lane, y); });
+      StoreBlockRows<kIsFull>(pairs, samples, y);
     }
   }
 }
+
+template <bool kIsFull>
+constexpr std::array kInverses{Inverse<kIsFull, 2>, Inverse<kIsFull, 4>, Inverse<kIsFull, 8>};
 
 // `count` is a power of two.
 template <class V>
@@ -176,7 +209,8 @@ void Forward(const DctPlan& plan, SliceSamples from, int blocks, int16_t* coeffi
 const Dct& DctKernels() {
   static constexpr Dct kKernels{
       [](const DctPlan& plan, const int16_t* levels, int blocks, int scale, SliceSamples to) {
-        (blocks >= kLanes32 ? Inverse<true> : Inverse<false>)(plan, levels, blocks, scale, to);
+        (blocks >= kLanes32 ? kInverses<true> : kInverses<false>)[plan.block_side / 4](
+            plan, levels, blocks, scale, to);
       },
       [](const DctPlan& plan, SliceSamples from, int blocks, int16_t* coefficients) {
         (blocks >= kLanes32 ? Forward<true> : Forward<false>)(plan, from, blocks, coefficients);

@@ -40,11 +40,12 @@ struct Worker {
   UnpackedRows unpacked;
   PictureWriter writer;
 
-  void Write(const OutputPlan& plan, Range macroblock_rows, const PictureView& picture) {
+  void Write(const DecodeJob& job, const OutputPlan& plan, Range macroblock_rows,
+             const PictureView& picture) {
     const PictureView decoded = decoder.samples().View(picture.height, plan.depth);
-    const Range rows =
-        Range{kMacroblockSide * macroblock_rows.begin, kMacroblockSide * macroblock_rows.end}
-            .Within(picture.height);
+    const Range rows = Range{job.macroblock_side() * macroblock_rows.begin,
+                             job.macroblock_side() * macroblock_rows.end}
+                           .Within(picture.height);
     const int copied_planes = plan.is_direct ? decoded.format.plane_count() : 0;
     for (int plane = 0; plane < copied_planes; ++plane) {
       for (int y = rows.begin; y < rows.end; ++y)
@@ -71,26 +72,30 @@ class CpuDecoder final : public FrameDecoder {
     }
   }
 
+  [[nodiscard]] bool can_reduce() const override { return true; }
+
   DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) override {
     const FrameHeader header = FrameHeader::Read(frame);
-    if (header.width != picture.width || header.height != picture.height) {
+    if (std::cmp_not_equal(header.width, stream_.width) ||
+        std::cmp_not_equal(header.height, stream_.height)) {
       Fail(KILN_ERROR_CORRUPT, "the frame is ", header.width, "x", header.height,
-           ", but the stream is ", picture.width, "x", picture.height);
+           ", but the stream is ", stream_.width, "x", stream_.height);
     }
     index_.Build(frame, header);
     faults_.resize(index_.slice_count());
     // Some encoders stop stating the colour part of the way through.
     frames_color_ = Merge(header.color, frames_color_);
     const kiln_color color = Merge(stream_.color, frames_color_);
-    const OutputPlan plan(header, WithUsableMatrix(color, picture.height), picture.format);
+    const OutputPlan plan(header, WithUsableMatrix(color, header.height), picture.format);
     const bool wants_alpha =
         header.alpha_depth != 0 && stream_.is_opaque == 0 && picture.format.has_alpha();
     DecodeJob job{.frame = index_,
+                  .reduction = ReductionOf(picture.width, picture.height, stream_),
                   .alpha_depth = wants_alpha ? picture.format.alpha_depth() : 0,
                   .faults = faults_};
     for (int c = 0; c < kColorComponents; ++c) {
-      job.plans[c] =
-          DctPlan::Inverse(header, c, plan.depth, plan.is_direct ? plan.reserved_codes : 0);
+      job.plans[c] = DctPlan::Inverse(header, c, plan.depth,
+                                      plan.is_direct ? plan.reserved_codes : 0, 8 / job.reduction);
     }
     timer.EndStage("parse");
 
@@ -126,13 +131,13 @@ class CpuDecoder final : public FrameDecoder {
     // Fields take turns, since they share the picture's pages.
     const int count = index_.header().picture_count();
     const int tasks =
-        count * DivCeil(DivCeil(picture.height, count), kMacroblockSide * rows_per_task_);
+        count * DivCeil(DivCeil(index_.header().height, count), kMacroblockSide * rows_per_task_);
     cpu_.ParallelFor(tasks, static_cast<int>(workers_.size()), [&](int task, int worker) {
       const FrameIndex::Picture& coded = pictures[task % count];
       const int first = task / count * rows_per_task_;
       const Range rows = Range{first, first + rows_per_task_}.Within(coded.grid.rows());
       workers_[worker].decoder.Decode(job, coded, rows);
-      workers_[worker].Write(plan, rows, Target(picture, task % count));
+      workers_[worker].Write(job, plan, rows, Target(picture, task % count));
     });
   }
 
@@ -158,7 +163,7 @@ class CpuDecoder final : public FrameDecoder {
         worker.decoder.Decode(job, coded, Range{row - 1, row + 2}.Within(coded.grid.rows()));
         for (int column = 0; column < per_row; ++column)
           ConcealSlice(job, plan, coded, column, row);
-        worker.Write(plan, {row, row + 1}, Target(picture, index));
+        worker.Write(job, plan, {row, row + 1}, Target(picture, index));
       }
     }
   }
@@ -176,8 +181,8 @@ class CpuDecoder final : public FrameDecoder {
     const Range columns = grid.ColumnsOf(column);
     for (int c = 0; c < (job.alpha_depth != 0 ? kMaxComponents : kColorComponents); ++c) {
       Conceal(workers_.front().decoder.samples().At(c, columns.begin, row),
-              kMacroblockSide * columns.size() >> ShiftX(job.frame.header().chroma, c),
-              kMacroblockSide, good,
+              job.macroblock_side() * columns.size() >> ShiftX(job.frame.header().chroma, c),
+              job.macroblock_side(), good,
               c == kAlpha ? MaxCode(job.alpha_depth) : 1 << (plan.depth - 1));
     }
   }

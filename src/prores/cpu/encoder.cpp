@@ -1,11 +1,13 @@
 #include "prores/cpu/encoder.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/rate_control.hpp"
 #include "prores/cpu/level_writer.hpp"
 #include "prores/cpu/row_transformer.hpp"
+#include "prores/cpu/trellis.hpp"
 #include "prores/settings.hpp"
 #include "prores/syntax/alpha.hpp"
 
@@ -20,11 +22,12 @@ constexpr size_t kMaxColorBytes = size_t{4} * kColorComponents * kMaxCoefficient
 // Rows and slices are numbered through both pictures of a frame.
 class CpuEncoder final : public FrameEncoder {
  public:
-  CpuEncoder(const Settings& settings, Cpu& cpu)
+  CpuEncoder(const Settings& settings, kiln_effort effort, Cpu& cpu)
       : settings_(settings),
         sizes_(settings.Sizes()),
         cpu_(cpu),
         writer_(LevelWriter::For(cpu.simd())),
+        trellis_(effort == KILN_EFFORT_BEST ? &Trellis::For(cpu.simd()) : nullptr),
         grid_(settings.GridOf(1)),
         coefficients_per_macroblock_(64 *
                                      (4 + 2 * BlocksPerMacroblock(settings.header().chroma, 1))),
@@ -32,6 +35,7 @@ class CpuEncoder final : public FrameEncoder {
         coefficients_(CheckedProduct(grid_.columns() * coefficients_per_macroblock_,
                                      settings.max_macroblock_rows()) +
                       kListPadding),
+        trellis_coefficients_(trellis_ != nullptr ? coefficients_.size() : 0),
         alpha_row_bytes_(sizes_.max_alpha_size / settings.max_macroblock_rows() + kStringPadding),
         alpha_(std::make_unique_for_overwrite<uint8_t[]>(alpha_row_bytes_ *
                                                          settings.max_macroblock_rows())),
@@ -61,13 +65,12 @@ class CpuEncoder final : public FrameEncoder {
          .budget = options.budget - settings_.HeaderBytes(count),
          .last_rung = ladder_.last_rung(),
          .likely_rung = ladder_.likely_rung(),
-         .measure = [&](int slice, int rung) { return Measure(slices_[slice], ladder_[rung]); }});
+         .measure = [&](int slice, int rung) { return Measure(slices_[slice], rung); }});
     timer.EndStage("rate control");
 
     WriteHeaders(buffer);
     rate_control_.ForEachUnit(slice_count, [&](int slice) {
-      WriteSlice(slices_[slice], ladder_[rate_control_.RungOf(slice)],
-                 buffer + slices_[slice].offset);
+      WriteSlice(slices_[slice], rate_control_.RungOf(slice), buffer + slices_[slice].offset);
     });
     timer.EndStage("pack");
     return header_.frame_size;
@@ -75,15 +78,13 @@ class CpuEncoder final : public FrameEncoder {
 
  private:
   struct StoredSlice {
-    std::array<int16_t*, kColorComponents> coefficients;
-    int macroblocks;
+    SliceCoefficients coefficients;
+    // The trellis is slow, so its last choice is kept.
+    int trellis_rung;
+    const Rung* trellis_choice;
     Bytes alpha;
     size_t offset;  // In the frame.
   };
-
-  [[nodiscard]] int BlocksOf(const StoredSlice& slice, int component) const {
-    return slice.macroblocks * BlocksPerMacroblock(header_.chroma, component);
-  }
 
   void Transform(const PictureView& picture) {
     const InputPlan plan(header_, picture, settings_.AssumedColor(header_));
@@ -104,11 +105,12 @@ class CpuEncoder final : public FrameEncoder {
     for (int column = 0; column < grid_.slices_per_row(); ++column) {
       const Range columns = grid_.ColumnsOf(column);
       StoredSlice& slice = slices_[row * grid_.slices_per_row() + column];
-      slice.macroblocks = columns.size();
+      slice.trellis_rung = -1;
       for (int c = 0; c < kColorComponents; ++c) {
-        slice.coefficients[c] = next;
+        slice.coefficients.lists[c] = next;
+        slice.coefficients.blocks[c] = columns.size() * BlocksPerMacroblock(header_.chroma, c);
         transformer.Transform(plan, c, columns, next);
-        next += 64 * BlocksOf(slice, c);
+        next += 64 * slice.coefficients.blocks[c];
       }
       if (header_.alpha_depth == 0) continue;
       slice.alpha = {next_alpha, transformer.CodeAlpha(columns, header_.alpha_depth, next_alpha)};
@@ -116,10 +118,25 @@ class CpuEncoder final : public FrameEncoder {
     }
   }
 
-  [[nodiscard]] size_t Measure(const StoredSlice& slice, const Rung& rung) const {
-    size_t size = 0;
+  // Calls code(list, blocks, quantiser) for each component, and returns the quantiser's index.
+  template <class Code>
+  int ForEachString(StoredSlice& stored, int rung, Code code) {
+    SliceCoefficients slice = stored.coefficients;
+    const Rung* chosen = &ladder_[rung];
+    if (trellis_ != nullptr) {
+      for (int16_t*& list : slice.lists) list = &trellis_coefficients_[list - coefficients_.data()];
+      if (std::exchange(stored.trellis_rung, rung) != rung)
+        stored.trellis_choice = &trellis_->choose(stored.coefficients, ladder_, rung, slice);
+      chosen = stored.trellis_choice;
+    }
     for (int c = 0; c < kColorComponents; ++c)
-      size += writer_.measure(slice.coefficients[c], BlocksOf(slice, c), rung.For(c));
+      code(slice.lists[c], slice.blocks[c], chosen->For(c));
+    return chosen->quant_index;
+  }
+
+  [[nodiscard]] size_t Measure(StoredSlice& slice, int rung) {
+    size_t size = 0;
+    ForEachString(slice, rung, [&](const auto&... string) { size += writer_.measure(string...); });
     return size;
   }
 
@@ -145,16 +162,16 @@ class CpuEncoder final : public FrameEncoder {
     header_.Write(frame);
   }
 
-  void WriteSlice(const StoredSlice& stored, const Rung& rung, uint8_t* to) const {
+  void WriteSlice(StoredSlice& stored, int rung, uint8_t* to) {
     // Another thread may be writing the next slice, so the writer's overrun goes here.
     std::array<uint8_t, kMaxColorBytes + kStringPadding> color;
-    Slice slice{.quant_index = rung.quant_index};
+    Slice slice;
     uint8_t* end = color.data();
-    for (int c = 0; c < kColorComponents; ++c) {
-      slice.strings[c] = {
-          end, writer_.write(stored.coefficients[c], BlocksOf(stored, c), rung.For(c), end)};
-      end += slice.strings[c].size();
-    }
+    Bytes* next = slice.strings.data();
+    slice.quant_index = ForEachString(stored, rung, [&](const auto&... string) {
+      *next = {end, writer_.write(string..., end)};
+      end += next++->size();
+    });
     const bool has_alpha = header_.alpha_depth != 0;
     slice.WriteHeader(has_alpha, to);
     std::ranges::copy(stored.alpha,
@@ -165,12 +182,14 @@ class CpuEncoder final : public FrameEncoder {
   kiln_encoder_info sizes_;
   Cpu& cpu_;
   const LevelWriter& writer_;
-  FrameHeader header_;  // Of the frame in hand, as is grid_.
+  const Trellis* trellis_;  // Only for the best effort.
+  FrameHeader header_;      // Of the frame in hand, as is grid_.
   SliceGrid grid_;
   Ladder ladder_;
   int coefficients_per_macroblock_;
   std::vector<StoredSlice> slices_;
   AlignedVector<int16_t> coefficients_;
+  AlignedVector<int16_t> trellis_coefficients_;
   size_t alpha_row_bytes_;
   std::unique_ptr<uint8_t[]> alpha_;  // Left untouched, since most mattes need little of it.
   RateControl rate_control_;
@@ -181,7 +200,7 @@ class CpuEncoder final : public FrameEncoder {
 
 std::unique_ptr<FrameEncoder> MakeCpuEncoder(const kiln_stream_info& stream,
                                              const kiln_encoder_options& options, Cpu& cpu) {
-  return std::make_unique<CpuEncoder>(Settings(stream, options), cpu);
+  return std::make_unique<CpuEncoder>(Settings(stream, options), options.effort, cpu);
 }
 
 }  // namespace kiln::prores

@@ -14,6 +14,19 @@ constexpr double kRungRatio = 0.9170040432046712;
 constexpr double kCoarsestScale = 512;
 constexpr double kFinestScale = 0.45;
 
+// The trellis trades this much squared error, in typical steps, for one bit.
+constexpr double kBitCost = 0.22;
+// The coarsest rungs drop scan positions.
+constexpr std::array kKeptPositions{0, 1, 2, 3, 4, 8, 16, 32};
+
+// Of the low frequencies, which have most of the levels.
+double TypicalWeight(const Matrix& weights, const Matrix& positions) {
+  constexpr int kCount = 16;
+  int sum = 0;
+  for (int i = 0; i < 64; ++i) sum += positions[i] < kCount ? weights[i] : 0;
+  return static_cast<double>(sum) / kCount;
+}
+
 int NearestQuantIndex(double scale) {
   const double index = scale <= 128 ? scale + 0.3 : 128.5 + (scale - 128) / 4;
   return std::clamp(static_cast<int>(index), 1, kMaxQuantIndex);
@@ -32,7 +45,10 @@ Quantiser MakeQuantiser(const FrameHeader& header, int component, int scale, dou
                       .rounding = static_cast<uint16_t>(rounding * step),
                       .kept_positions = kept_positions};
   const Matrix positions = ScanPositions(header.picture_count() == 2);
+  const double typical_step = TypicalWeight(header.WeightsOf(0), positions) * ideal_scale;
   for (int i = 0; i < 64; ++i) {
+    const double in_steps = weights[i] / (DctPlan::ForwardStep(weights) * typical_step);
+    quantiser.error_costs[positions[i]] = static_cast<float>(in_steps * in_steps / kBitCost);
     quantiser.max_levels[positions[i]] =
         static_cast<int16_t>((kCoefficientLimit - 1) / (weights[i] * scale));
   }
@@ -53,13 +69,17 @@ Rung MakeRung(const FrameHeader& header, double ideal_scale, int kept_positions)
 
 void Ladder::Build(const FrameHeader& header) {
   rungs_.clear();
-  for (const int kept : {0, 1, 2, 3, 4, 8, 16, 32})
-    rungs_.push_back(MakeRung(header, kCoarsestScale, kept));
+  for (const int kept : kKeptPositions) rungs_.push_back(MakeRung(header, kCoarsestScale, kept));
   double scale = kCoarsestScale;
   while (scale > kFinestScale) {
     rungs_.push_back(MakeRung(header, scale, 64));
     scale *= kRungRatio;
   }
+}
+
+const Rung& Ladder::Near(int rung, int offset) const {
+  constexpr int kFirstWhole = kKeptPositions.size();
+  return rungs_[rung < kFirstWhole ? rung : std::clamp(rung + offset, kFirstWhole, last_rung())];
 }
 
 }  // namespace kiln::prores

@@ -20,6 +20,8 @@ struct Quantiser {
   // By scan position: the largest magnitude that stays in the transform's range.
   std::array<int16_t, 64> max_levels;
   std::array<int16_t, 64> safe_levels;  // The least of those up to each position.
+  // By scan position: the bits that a unit of squared error is worth to the trellis.
+  std::array<float, 64> error_costs;
 };
 
 struct Rung {
@@ -38,6 +40,8 @@ class Ladder {
 
   // Rung 0 is a grey picture.
   [[nodiscard]] const Rung& operator[](int rung) const { return rungs_[rung]; }
+  // The nearest to rung + offset that keeps the same scan positions.
+  [[nodiscard]] const Rung& Near(int rung, int offset) const;
   [[nodiscard]] int last_rung() const { return static_cast<int>(rungs_.size()) - 1; }
   // Where to start looking.
   [[nodiscard]] int likely_rung() const { return last_rung() - 20; }

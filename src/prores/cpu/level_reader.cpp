@@ -114,7 +114,8 @@ struct Lanes {
 // Decodes symbols into the places after `place`, until no lane can go on without passing last_place
 // or its string's end. Returns the last places written.
 template <class State>
-HWY_INLINE I32 ReadSymbols(Lanes& lanes, State state, I32 place, I32 last_place) {
+HWY_INLINE I32 ReadSymbols(Lanes& lanes, State& last_state, I32 place, I32 last_place) {
+  State state = last_state;
   int16_t* const lists = lanes.lists;
   const I32 spare_place = lanes.spare_place;
   I32 position = Load(kI32, lanes.positions);
@@ -152,10 +153,23 @@ HWY_INLINE I32 ReadSymbols(Lanes& lanes, State state, I32 place, I32 last_place)
     Store(position, kI32, lanes.positions);
   }
   Place(entries, lists);
+  last_state = state;
   return place;
 }
 
-uint32_t ReadLists(std::span<const CodedString> strings, int16_t* lists) {
+// The lanes that stopped only because their next symbol lies past last_place.
+HWY_INLINE uint64_t LanesThatGoOn(const Lanes& lanes, AcState state, I32 place, I32 last_place) {
+  const Symbol next = state.Read(WindowAt(lanes.strings, lanes.positions));
+  const I32 bits_left = Sub(Sub(lanes.end, Load(kI32, lanes.positions)), next.length);
+  uint64_t bits = 0;
+  StoreMaskBits(kI32,
+                And(Gt(Add(place, next.distance), last_place),
+                    Gt(Or(bits_left, next.validity), Set(kI32, -1))),
+                reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
+uint32_t ReadLists(std::span<const CodedString> strings, int positions, int16_t* lists) {
   Lanes lanes;
   HWY_ALIGN int32_t ends[kLanes32];
   HWY_ALIGN int32_t blocks[kLanes32];
@@ -166,21 +180,22 @@ uint32_t ReadLists(std::span<const CodedString> strings, int16_t* lists) {
     lanes.positions[lane] = 0;
     ends[lane] = is_used ? static_cast<int32_t>(8 * string.bytes.size()) : 0;
     blocks[lane] = string.blocks;
-    if (is_used) std::fill_n(lists + lane * LevelReader::kListStride, 64 * string.blocks, 0);
+    if (is_used) std::fill_n(lists + lane * LevelReader::kListStride, positions * string.blocks, 0);
   }
   const I32 before_list =
       Sub(Mul(Iota(kI32, 0), Set(kI32, LevelReader::kListStride)), Set(kI32, 1));
   const I32 last_dc = Add(before_list, Load(kI32, blocks));
-  const I32 last_ac = Add(before_list, ShiftLeft<6>(Load(kI32, blocks)));
+  const I32 last_ac = Add(before_list, Mul(Load(kI32, blocks), Set(kI32, positions)));
   lanes.end = Load(kI32, ends);
   lanes.spare_place = Add(last_ac, Set(kI32, 1));
   lanes.lists = lists;
 
   HWY_ALIGN int32_t missing_dc_values[kLanes32];
-  const DcState dc{Set(kU32, kFirstDcContext), Zero(kI32), Zero(kI32)};
+  DcState dc{Set(kU32, kFirstDcContext), Zero(kI32), Zero(kI32)};
   Store(Sub(last_dc, ReadSymbols(lanes, dc, before_list, last_dc)), kI32, missing_dc_values);
-  ReadSymbols(lanes, AcState{Set(kU32, kFirstRunContext), Set(kU32, kFirstLevelContext)}, last_dc,
-              last_ac);
+  AcState ac{Set(kU32, kFirstRunContext), Set(kU32, kFirstLevelContext)};
+  const I32 place = ReadSymbols(lanes, ac, last_dc, last_ac);
+  const uint64_t go_on = positions < 64 ? LanesThatGoOn(lanes, ac, place, last_ac) : 0;
 
   uint32_t invalid = 0;
   for (size_t lane = 0; lane < strings.size(); ++lane) {
@@ -188,7 +203,8 @@ uint32_t ReadLists(std::span<const CodedString> strings, int16_t* lists) {
     rest.Skip(lanes.positions[lane]);
     // Grey pictures may leave their chroma empty.
     const bool is_grey = strings[lane].bytes.empty() && strings[lane].component != 0;
-    if (!is_grey && (missing_dc_values[lane] != 0 || !rest.RestIsZero())) invalid |= 1U << lane;
+    const bool ends_well = (go_on >> lane & 1) != 0 || rest.RestIsZero();
+    if (!is_grey && (missing_dc_values[lane] != 0 || !ends_well)) invalid |= 1U << lane;
   }
   return invalid;
 }

@@ -29,15 +29,16 @@ class LevelReader {
   explicit LevelReader(const Simd& simd);
 
   [[nodiscard]] size_t lanes() const { return kernel_.lanes; }
-  // Takes up to lanes() strings. Returns a bit for each that is not valid.
-  uint32_t Read(std::span<const CodedString> strings) {
-    return kernel_.read(strings, lists_.data());
+  // Takes up to lanes() strings. Reads as far as the first `positions` of the scan, and returns a
+  // bit for each string that is not valid.
+  uint32_t Read(std::span<const CodedString> strings, int positions) {
+    return kernel_.read(strings, positions, lists_.data());
   }
   [[nodiscard]] const int16_t* Levels(size_t lane) const { return &lists_[lane * kListStride]; }
 
   struct Kernel {
     size_t lanes;
-    uint32_t (*read)(std::span<const CodedString> strings, int16_t* lists);
+    uint32_t (*read)(std::span<const CodedString> strings, int positions, int16_t* lists);
   };
 
  private:

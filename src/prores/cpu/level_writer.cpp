@@ -10,23 +10,11 @@
 #include <hwy/foreach_target.h>
 
 #include "prores/cpu/codebooks-inl.hpp"
+#include "prores/cpu/symbols-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::prores::HWY_NAMESPACE {
 namespace {
-
-// The AC coefficients that are not zero, in order. A codebook depends only on the symbol before, so
-// from here all symbols are coded independently.
-struct Symbols {
-  static constexpr int kLead = kLanes16;  // Room before the first for the starting contexts.
-
-  [[nodiscard]] int16_t* places() { return place_storage + kLead; }
-  [[nodiscard]] int16_t* levels() { return level_storage + kLead; }
-
-  HWY_ALIGN int16_t place_storage[kLead + kMaxCoefficients + 2 * kLanes16];
-  HWY_ALIGN int16_t level_storage[kLead + kMaxCoefficients + 2 * kLanes16];
-  int count = 0;
-};
 
 class Rounder {
  public:
@@ -51,26 +39,6 @@ HWY_INLINE I16 WithSignOf(I16 magnitude, I16 value) {
   return NegateWhere(BroadcastSignBit(value), magnitude);
 }
 
-HWY_INLINE void FindSymbols(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
-                            Symbols& symbols) {
-  const I16 below = Set(kI16, static_cast<int16_t>(std::min(quantiser.threshold - 1, INT16_MAX)));
-  const int end = blocks * quantiser.kept_positions;
-  int count = 0;
-  I16 places = Iota(kI16, static_cast<int16_t>(blocks));
-  const auto keep = [&](int first, auto wanted) HWY_ATTR {
-    const I16 values = LoadU(kI16, coefficients + first);
-    count += CompressPairs(wanted(Gt(Abs(Max(values, Set(kI16, -INT16_MAX))), below)), places,
-                           values, symbols.places() + count, symbols.levels() + count);
-    places = Add(places, Set(kI16, kLanes16));
-  };
-  int first = blocks;
-  for (; first + kLanes16 <= end; first += kLanes16)
-    keep(first, [](auto mask) HWY_ATTR { return mask; });
-  if (first < end)
-    keep(first, [&](auto mask) HWY_ATTR { return And(mask, FirstN(kI16, end - first)); });
-  symbols.count = count;
-}
-
 // Rounding up can take a huge coefficient out of the transform's range.
 HWY_NOINLINE void LimitLevels(int position_shift, const Quantiser& quantiser, Symbols& symbols) {
   int kept = 0;
@@ -85,7 +53,7 @@ HWY_NOINLINE void LimitLevels(int position_shift, const Quantiser& quantiser, Sy
 
 HWY_INLINE void Quantise(const int16_t* coefficients, int blocks, const Quantiser& quantiser,
                          Symbols& symbols) {
-  FindSymbols(coefficients, blocks, quantiser, symbols);
+  FindSymbols(coefficients, blocks, quantiser.threshold, quantiser.kept_positions, symbols);
   // What follows the last symbol is coded too, and thrown away.
   StoreU(Iota(kI16, 0), kI16, symbols.places() + symbols.count);
   StoreU(Zero(kI16), kI16, symbols.levels() + symbols.count);

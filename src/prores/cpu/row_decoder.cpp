@@ -7,13 +7,34 @@
 namespace kiln::prores {
 namespace {
 
+// The last line repeats.
+template <int kSide>
+void AverageSquares(const uint16_t* values, int width, int lines, SliceSamples to) {
+  for (int y = 0; y < DivCeil(lines, kSide); ++y) {
+    std::array<uint32_t, kMacroblockSide * kMaxSliceWidth> columns{};
+    for (int i = 0; i < kSide; ++i) {
+      const uint16_t* line = values + std::min(kSide * y + i, lines - 1) * width;
+      for (int x = 0; x < width; ++x) columns[x] += line[x];
+    }
+    for (int x = 0; x < width / kSide; ++x) {
+      uint32_t sum = kSide * kSide / 2;
+      for (int i = 0; i < kSide; ++i) sum += columns[kSide * x + i];
+      to.Row(y)[x] = static_cast<uint16_t>(sum / (kSide * kSide));
+    }
+  }
+}
+
 bool DecodeAlpha(const DecodeJob& job, Bytes string, int width, int lines, SliceSamples to) {
   std::array<uint16_t, kMaxCoefficients> values;
   if (!ReadAlpha(string, job.frame.header().alpha_depth, job.alpha_depth,
                  std::span(values).first(width * lines))) {
     return false;
   }
-  for (int y = 0; y < lines; ++y) std::copy_n(&values[y * width], width, to.Row(y));
+  if (job.reduction == 1) {
+    for (int y = 0; y < lines; ++y) std::copy_n(&values[y * width], width, to.Row(y));
+  } else {
+    (job.reduction == 2 ? AverageSquares<2> : AverageSquares<4>)(values.data(), width, lines, to);
+  }
   return true;
 }
 
@@ -21,7 +42,8 @@ bool DecodeAlpha(const DecodeJob& job, Bytes string, int width, int lines, Slice
 
 void RowDecoder::Reserve(const DecodeJob& job, int macroblock_rows, int slices) {
   const FrameHeader& header = job.frame.header();
-  samples_.Reserve(header.width, header.chroma, job.alpha_depth != 0, macroblock_rows);
+  samples_.Reserve(DivCeil(header.width, job.reduction), header.chroma, job.alpha_depth != 0,
+                   macroblock_rows, job.macroblock_side());
   strings_.reserve(CheckedProduct(slices, kColorComponents));
 }
 
@@ -38,7 +60,8 @@ void RowDecoder::Decode(const DecodeJob& job, const FrameIndex::Picture& picture
   for (size_t first = 0; first < strings_.size(); first += reader_.lanes()) {
     const auto group =
         std::span(strings_).subspan(first, std::min(reader_.lanes(), strings_.size() - first));
-    const uint32_t invalid = reader_.Read(group);
+    // Both scans start with the lowest 2x2 frequencies, and go on to the lowest 4x4.
+    const uint32_t invalid = reader_.Read(group, 64 / (job.reduction * job.reduction));
     for (size_t lane = 0; lane < group.size(); ++lane) {
       const CodedString& string = group[lane];
       if ((invalid >> lane & 1) != 0) job.faults[string.slice] = "its coefficients are not valid";

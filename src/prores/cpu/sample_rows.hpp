@@ -19,8 +19,9 @@ struct SliceSamples {
 // A few whole macroblock rows of a picture, in 16-bit planes that stay in the cache.
 class SampleRows {
  public:
-  // Allocates only if it has never held as much.
-  void Reserve(int width, kiln_chroma chroma, bool has_alpha, int macroblock_rows);
+  // Allocates only if it has never held as much. Macroblocks have `side` samples each way.
+  void Reserve(int width, kiln_chroma chroma, bool has_alpha, int macroblock_rows,
+               int side = kMacroblockSide);
   void MoveTo(int first_macroblock_row) { first_row_ = first_macroblock_row; }
 
   [[nodiscard]] SliceSamples At(int component, int macroblock_column, int macroblock_row);
@@ -29,6 +30,7 @@ class SampleRows {
 
  private:
   int width_ = 0;
+  int side_ = 0;
   kiln_chroma chroma_ = KILN_CHROMA_422;
   bool has_alpha_ = false;
   int first_row_ = 0;
