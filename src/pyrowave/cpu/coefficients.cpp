@@ -29,10 +29,10 @@ HWY_INLINE float PeakOf(const Strip& strip) {
   return GetLane(MaxOfLanes(kF32, Max(peaks[0], peaks[1])));
 }
 
-}  // namespace
-
 // Returns the strip's peak.
+template <bool kPassesCache>
 float NarrowStrip(const Strip& strip, StoredStrip& stored) {
+  if (!kPassesCache) Prefetch(&stored + 1);
   const float peak = PeakOf(strip);
   if (peak < kNegligiblePeak) return 0;
 
@@ -58,12 +58,23 @@ float NarrowStrip(const Strip& strip, StoredStrip& stored) {
       for (int pair = 0; pair < 2; ++pair) {
         I16 columns[2];
         ZipBlocks<int64_t>(left[pair], right[pair], columns[0], columns[1]);
-        Store(columns[0], kI16, stored.values[4 * pair + parity] + x);
-        Store(columns[1], kI16, stored.values[4 * pair + 2 + parity] + x);
+        for (int i = 0; i < 2; ++i) {
+          int16_t* to = stored.values[4 * pair + 2 * i + parity] + x;
+          kPassesCache ? Stream(columns[i], kI16, to) : Store(columns[i], kI16, to);
+        }
       }
     }
   }
   return peak;
+}
+
+}  // namespace
+
+// Narrower vectors would write lines in pieces, which only a cache gathers well.
+Coefficients::Narrow Narrower(size_t stored_bytes) {
+  constexpr size_t kCacheBytes = size_t{16} << 20;
+  return stored_bytes > kCacheBytes && kVectorBytes == kCacheLine ? NarrowStrip<true>
+                                                                  : NarrowStrip<false>;
 }
 
 }  // namespace kiln::pyrowave::HWY_NAMESPACE
@@ -72,10 +83,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln::pyrowave {
 
-HWY_EXPORT(NarrowStrip);
+HWY_EXPORT(Narrower);
 
 Coefficients::Coefficients(const Simd& simd, const Layout& layout)
-    : narrow_(KILN_DISPATCH(simd, NarrowStrip)),
+    : narrow_(KILN_DISPATCH(
+          simd, Narrower)(sizeof(StoredStrip) * kStripsPerBlock * layout.block_count())),
       strips_(CheckedProduct(layout.block_count(), kStripsPerBlock)),
       peaks_(strips_.size()) {
   places_.reserve(layout.block_count());
@@ -91,7 +103,6 @@ Coefficients::Coefficients(const Simd& simd, const Layout& layout)
 
 void Coefficients::Store(const Band& band, int column, int strip_row, const Strip& strip) {
   const int index = StripIndex(band, column, strip_row);
-  Prefetch(strips_.data() + index + 1);
   peaks_[index] = narrow_(strip, strips_[index]) * inverse_gains_[band.index];
 }
 

@@ -31,9 +31,11 @@ struct StoredBlock {
 // A transformed picture, kept while rate control tries quantisers on it.
 class Coefficients {
  public:
+  using Narrow = float (*)(const Strip& strip, StoredStrip& stored);
+
   Coefficients(const Simd& simd, const Layout& layout);
 
-  // As a StripSink. Threads may store different strips at once.
+  // As a StripSink. Threads may store different strips at once, and then call hwy::FlushStream.
   void Store(const Band& band, int column, int strip_row, const Strip& strip);
 
   [[nodiscard]] StoredBlock Block(int index) const {
@@ -58,7 +60,7 @@ class Coefficients {
     return band.first_block * kStripsPerBlock + strip_row * band.columns + column;
   }
 
-  float (*narrow_)(const Strip& strip, StoredStrip& stored);
+  Narrow narrow_;
   std::vector<float> inverse_gains_;  // By band.
   std::vector<Place> places_;
   AlignedVector<StoredStrip> strips_;

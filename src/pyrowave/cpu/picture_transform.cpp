@@ -28,10 +28,12 @@ void PictureTransform::Run(const PictureView& picture, const Conversion& convers
     fine_[worker].Run(picture, conversion, groups.groups[task / parts],
                       Share(StripRowsAt(layout_, kLastFineLevel), task % parts, parts), sink,
                       low_bands_.data());
+    hwy::FlushStream();
   });
   cpu_.ParallelFor(kColorComponents, [&](int c) {
     const Range rows = coarse_[c].Open({0, StripRowsAt(layout_, kCoarsestLevel)}, sink, nullptr);
     for (int y = rows.begin; y < rows.end; ++y) coarse_[c].Push(y, low_bands_[c][y]);
+    hwy::FlushStream();
   });
 }
 
