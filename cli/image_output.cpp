@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <queue>
+#include <utility>
 
 #include "formats.hpp"
 #include "messages.hpp"
@@ -9,6 +11,9 @@
 
 namespace kiln::cli {
 namespace {
+
+// Each holds a picture.
+constexpr uint32_t kMostThreads = 16;
 
 struct ImageFormat {
   std::string_view name;
@@ -42,34 +47,50 @@ class ImageOutput final : public PictureOutput {
     if (format.is_big_endian && FormatTraits(clip.shape.format).depth > 8) {
       encoder_->pix_fmt = av_pix_fmt_swap_endianness(encoder_->pix_fmt);
     }
+    encoder_->thread_count = static_cast<int>(std::min(options.threads, kMostThreads));
+    if (format.codec == AV_CODEC_ID_PNG) {
+      // On photographs this is both faster and smaller than the defaults.
+      encoder_->compression_level = 1;
+      av_opt_set(encoder_->priv_data, "pred", "up", 0);
+    }
     CheckAv(avcodec_open2(encoder_.get(), nullptr, nullptr), options.path, "write it");
   }
 
   void Write(const kiln_picture& picture, int64_t number) override {
-    if (!output_) {
-      output_.emplace(is_numbered_ ? MakeRoomFor(number) : options_.path, options_.rule);
-    } else if (options_.path != kPipe) {
+    if (!is_numbered_ && options_.path != kPipe && std::exchange(has_frame_, true)) {
       throw UsageError(
           fmt::format("{} holds one frame: number the images, as in out/%06d.png, "
                       "or give --frames 1",
                       options_.path));
     }
-    const std::string& name = output_->file().name();
+    numbers_.push(number);
     const AvOwner<AVFrame> frame = FrameOf(picture);
-    CheckAv(
-        avcodec_send_frame(encoder_.get(), repacker_.Repack(frame.get(), encoder_->pix_fmt, name)),
-        name, "encode it");
-    CheckAv(avcodec_receive_packet(encoder_.get(), packet_.get()), name, "encode it");
-    output_->file().Write({packet_->data, static_cast<size_t>(packet_->size)});
-    if (is_numbered_) Finish();
+    Send(repacker_.Repack(frame.get(), encoder_->pix_fmt, options_.path));
   }
 
   void Finish() override {
+    Send(nullptr);
     if (output_) output_->Commit();
-    output_.reset();
   }
 
  private:
+  // The encoder's threads give images back a few frames later.
+  void Send(const AVFrame* frame) {
+    CheckAv(avcodec_send_frame(encoder_.get(), frame), options_.path, "encode it");
+    for (;; numbers_.pop()) {
+      const int result = avcodec_receive_packet(encoder_.get(), packet_.get());
+      if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
+      CheckAv(result, options_.path, "encode it");
+      if (!output_)
+        output_.emplace(is_numbered_ ? MakeRoomFor(numbers_.front()) : options_.path,
+                        options_.rule);
+      output_->file().Write({packet_->data, static_cast<size_t>(packet_->size)});
+      if (!is_numbered_) continue;
+      output_->Commit();
+      output_.reset();
+    }
+  }
+
   [[nodiscard]] std::string MakeRoomFor(int64_t number) const {
     const std::string path = NumberedPath(options_.path, static_cast<int>(number));
     std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
@@ -78,6 +99,8 @@ class ImageOutput final : public PictureOutput {
 
   OutputOptions options_;
   bool is_numbered_;
+  bool has_frame_ = false;
+  std::queue<int64_t> numbers_;  // Of the frames inside the encoder.
   AvOwner<AVCodecContext> encoder_;
   AvOwner<AVPacket> packet_ = Own(av_packet_alloc());
   Repacker repacker_;

@@ -15,6 +15,7 @@ struct OutputOptions {
   // Empty to go by the path's extension.
   std::string format;
   OverwriteRule rule;
+  uint32_t threads = 1;  // For compressing images.
 
   // In lower case. `for_pipe` is the default for standard output.
   [[nodiscard]] std::string FormatOr(const char* for_pipe) const;

@@ -131,7 +131,9 @@ ExitStatus Decode(const Options& options) {
   const kiln_picture* picture = input->Next();
   Clip decoded = input->clip();
   decoded.shape = *picture;
-  const auto output = PictureOutput::Open(options.output, decoded);
+  OutputOptions output_options = options.output;
+  output_options.threads = input->context().Describe().threads;
+  const auto output = PictureOutput::Open(output_options, decoded);
   NoteLosses(options, LostInPictures(input->clip(), format));
   for (; picture != nullptr; picture = input->Next()) {
     output->Write(*picture, input->index());

@@ -1,18 +1,22 @@
 #include "base/cpu.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #ifdef __linux__
 #include <sched.h>
 #endif
 
+#include "base/aligned_vector.hpp"
 #include "base/error.hpp"
+#include "base/math.hpp"
 
 namespace kiln {
 namespace {
 
 constexpr uint32_t kMaxThreads = 1024;
+constexpr int kMaxShares = 32;
 
 int UsableCores() {
 #ifdef __linux__
@@ -40,12 +44,24 @@ Cpu::Cpu(const kiln_context_options& options)
       pool_(host_parallel_for_ != nullptr ? 0 : threads_ - 1) {}
 
 void Cpu::ParallelFor(int tasks, int max_workers, FunctionRef<void(int, int)> run) {
-  std::atomic<int> next = 0;
+  const int workers = std::min({tasks, max_workers, threads_});
+  const int share_count = std::clamp(workers, 1, kMaxShares);
+  struct alignas(kCacheLine) Counter {
+    std::atomic<int> taken = 0;
+  };
+  std::array<Counter, kMaxShares> counters;
   auto work = [&](int worker) {
-    for (int task = next++; task < tasks; task = next++) run(task, worker);
+    const int own = host_parallel_for_ != nullptr ? worker : ThreadPool::ThreadNumber();
+    for (int i = 0; i < share_count; ++i) {
+      const int index = (own + i) % share_count;
+      const Range share = Share(tasks, index, share_count);
+      std::atomic<int>& taken = counters[index].taken;
+      while (taken.load(std::memory_order_relaxed) < share.size()) {
+        if (const int task = share.begin + taken++; task < share.end) run(task, worker);
+      }
+    }
   };
 
-  const int workers = std::min({tasks, max_workers, threads_});
   if (workers <= 1) {
     work(0);
   } else if (host_parallel_for_ != nullptr) {

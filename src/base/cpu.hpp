@@ -15,8 +15,9 @@ class Cpu {
   [[nodiscard]] const Simd& simd() const { return simd_; }
   [[nodiscard]] int threads() const { return threads_; }
 
-  // Starts tasks in order, and returns when all are done. Tasks that run at the same time have
-  // different workers, below both max_workers and threads(). A task must not throw.
+  // Returns when all tasks are done. Each thread starts on the same share of them every time, since
+  // its cache holds what it made there before, and then helps the others. Tasks that run at the
+  // same time have different workers, below both max_workers and threads(). A task must not throw.
   void ParallelFor(int tasks, int max_workers, FunctionRef<void(int task, int worker)> run);
   void ParallelFor(int tasks, FunctionRef<void(int task)> run);
 

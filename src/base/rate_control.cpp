@@ -28,6 +28,7 @@ RateControl::RateControl(Cpu& cpu, int max_units, int units_per_task, int sample
 
 void RateControl::Fit(const Job& job) {
   job_ = &job;
+  top_down_ = job.top_down;
   std::ranges::fill(units_, Unit());
   const int stride = SampleStride(job.units, sample_units_);
   Start(Guess(job.likely_rung, stride, job.budget));
@@ -55,7 +56,8 @@ size_t RateControl::Measure(int unit, int rung) {
 
 // Judging by every stride-th unit.
 size_t RateControl::Total(int rung, int stride) {
-  ForEachUnit(job_->units, [&](int unit) { Measure(unit, rung); }, stride);
+  ForEach(DivCeil(job_->units - stride / 2, stride),
+          [&](int i) { Measure(i * stride + stride / 2, rung); });
   size_t total = 0;
   for (int unit = stride / 2; unit < job_->units; unit += stride) total += Measure(unit, rung);
   return total * stride;
@@ -79,7 +81,7 @@ int RateControl::Guess(int likely_rung, int stride, size_t budget) {
 
 void RateControl::Start(int steps) {
   steps_ = steps;
-  ForEachUnit(job_->units, [&](int unit) {
+  ForEachUnit([&](int unit) {
     units_[unit].rung = static_cast<int16_t>(DivCeil(steps - unit, job_->units));
     Measure(unit, RungOf(unit));
   });
@@ -109,7 +111,7 @@ bool RateControl::Walk(int most_steps) {
 // On all threads: each step's unit as it is before that step, or after it.
 void RateControl::MeasureSteps(Range steps, int rungs_up) {
   steps = steps.Within(job_->last_rung * job_->units);
-  ForEachUnit(steps.size(), [&](int i) {
+  ForEach(steps.size(), [&](int i) {
     const int step = steps.begin + i;
     Measure(step % job_->units, step / job_->units + rungs_up);
   });

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/cpu.hpp"
@@ -27,6 +28,8 @@ class RateControl {
     int likely_rung;
     // Called from several threads.
     FunctionRef<size_t(int unit, int rung)> measure;
+    // All units from the top of the picture down, so that threads get those that they made.
+    std::span<const int> top_down;
   };
 
   // A first search looks at about sample_units, spread over the frame.
@@ -37,14 +40,10 @@ class RateControl {
   [[nodiscard]] int RungOf(int unit) const { return units_[unit].rung; }
   [[nodiscard]] size_t SizeOf(int unit) const { return units_[unit].sizes[RungOf(unit) % 2]; }
 
-  // On all threads.
+  // On all threads, for the job that was last fitted.
   template <class Visit>
-  void ForEachUnit(int count, Visit visit, int stride = 1) {
-    const int span = units_per_task_ * stride;
-    cpu_.ParallelFor(DivCeil(count, span), [&](int task) {
-      const int end = std::min(count, (task + 1) * span);
-      for (int unit = task * span + stride / 2; unit < end; unit += stride) visit(unit);
-    });
+  void ForEachUnit(Visit visit) {
+    ForEach(static_cast<int>(top_down_.size()), [&](int i) { visit(top_down_[i]); });
   }
 
  private:
@@ -54,6 +53,14 @@ class RateControl {
     std::array<int16_t, 2> measured{-1, -1};
     std::array<uint16_t, 2> sizes{};
   };
+
+  template <class Visit>
+  void ForEach(int count, Visit visit) {
+    cpu_.ParallelFor(DivCeil(count, units_per_task_), [&](int task) {
+      const int end = std::min(count, (task + 1) * units_per_task_);
+      for (int i = task * units_per_task_; i < end; ++i) visit(i);
+    });
+  }
 
   size_t Measure(int unit, int rung);
   size_t Total(int rung, int stride);
@@ -71,6 +78,7 @@ class RateControl {
   std::vector<Unit> units_;
   // Of the frame in hand.
   const Job* job_ = nullptr;
+  std::span<const int> top_down_;
   int steps_ = 0;
   size_t total_ = 0;
 };

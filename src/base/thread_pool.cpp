@@ -8,6 +8,8 @@
 namespace kiln {
 namespace {
 
+thread_local int thread_number = 0;
+
 // Gives up after about the time that several sleeps and wakes would have cost.
 void SpinBrieflyWhile(FunctionRef<bool()> waiting) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
@@ -26,7 +28,11 @@ struct ThreadPool::Job {
 
 ThreadPool::ThreadPool(int helpers) {
   try {
-    for (int i = 0; i < helpers; ++i) threads_.emplace_back([this] { Help(); });
+    for (int i = 0; i < helpers; ++i)
+      threads_.emplace_back([this, i] {
+        thread_number = i + 1;
+        Help();
+      });
   } catch (...) {
     Stop();
     throw;
@@ -34,6 +40,8 @@ ThreadPool::ThreadPool(int helpers) {
 }
 
 ThreadPool::~ThreadPool() { Stop(); }
+
+int ThreadPool::ThreadNumber() { return thread_number; }
 
 void ThreadPool::Stop() {
   {

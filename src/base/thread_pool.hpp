@@ -22,6 +22,9 @@ class ThreadPool {
   // returns. So every call of `work` must carry on until nothing is left to start.
   void Run(int workers, FunctionRef<void(int worker)> work);
 
+  // From 1 on a pool's helper, and 0 on any other thread.
+  static int ThreadNumber();
+
   // While one of these lives, idle helpers spin instead of sleeping. It spans the steps of one
   // frame, which are often shorter than waking a thread.
   class StayAwake {

@@ -123,6 +123,19 @@ TEST(PyrowaveEncoderBytes, DependOnNeitherInstructionSetNorThreads) {
   }
 }
 
+// The height of a thread's part decides how many levels it takes.
+TEST(PyrowaveEncoderBytes, DoNotDependOnHowATallPictureIsShared) {
+  for (const int height : {1080, 2130}) {
+    const Image source = MakeImage(KILN_FORMAT_YUV420P, 96, height);
+    const kiln_stream_info stream = PyrowaveStreamOf(source);
+    const Buffer expected = Encode(Context({.threads = 1}), stream, source, 30'000);
+    for (const uint32_t threads : {2, 3, 7, 16}) {
+      EXPECT_TRUE(Encode(Context({.threads = threads}), stream, source, 30'000) == expected)
+          << threads;
+    }
+  }
+}
+
 using PyrowaveWeightedError = BackendTest;
 KILN_TEST_ON(InstructionSets(), PyrowaveWeightedError);
 

@@ -42,6 +42,7 @@ class CpuEncoder final : public FrameEncoder {
         rate_control_(cpu, static_cast<int>(slices_.size()),
                       kMacroblocksPerTask / settings.slice_width(),
                       kSampleMacroblocks / settings.slice_width()) {
+    top_down_.reserve(slices_.size());
     for (int i = 0; i < std::min(cpu.threads(), grid_.rows()); ++i)
       workers_.emplace_back(cpu.simd(), settings.header());
   }
@@ -53,8 +54,7 @@ class CpuEncoder final : public FrameEncoder {
     const int old_count = header_.width != 0 ? header_.picture_count() : 0;
     header_ = settings_.HeaderFor(picture);
     const int count = header_.picture_count();
-    if (count != old_count) ladder_.Build(header_);
-    grid_ = settings_.GridOf(count);
+    if (count != old_count) PrepareFor(count);
     const auto awake = cpu_.StayAwake();
     Transform(picture);
     timer.EndStage("transform");
@@ -65,11 +65,12 @@ class CpuEncoder final : public FrameEncoder {
          .budget = options.budget - settings_.HeaderBytes(count),
          .last_rung = ladder_.last_rung(),
          .likely_rung = ladder_.likely_rung(),
-         .measure = [&](int slice, int rung) { return Measure(slices_[slice], rung); }});
+         .measure = [&](int slice, int rung) { return Measure(slices_[slice], rung); },
+         .top_down = top_down_});
     timer.EndStage("rate control");
 
     WriteHeaders(buffer);
-    rate_control_.ForEachUnit(slice_count, [&](int slice) {
+    rate_control_.ForEachUnit([&](int slice) {
       WriteSlice(slices_[slice], rate_control_.RungOf(slice), buffer + slices_[slice].offset);
     });
     timer.EndStage("pack");
@@ -86,15 +87,29 @@ class CpuEncoder final : public FrameEncoder {
     size_t offset;  // In the frame.
   };
 
+  void PrepareFor(int picture_count) {
+    ladder_.Build(header_);
+    grid_ = settings_.GridOf(picture_count);
+    top_down_.clear();
+    for (int row = 0; row < picture_count * grid_.rows(); ++row) {
+      for (int column = 0; column < grid_.slices_per_row(); ++column)
+        top_down_.push_back(StoredRow(row) * grid_.slices_per_row() + column);
+    }
+  }
+
+  // Fields take turns down the frame, since they share the picture's pages.
+  [[nodiscard]] int StoredRow(int row) const {
+    return row % header_.picture_count() * grid_.rows() + row / header_.picture_count();
+  }
+
   void Transform(const PictureView& picture) {
     const InputPlan plan(header_, picture, settings_.AssumedColor(header_));
     const int count = header_.picture_count();
-    // Fields take turns, since they share the picture's pages.
     cpu_.ParallelFor(
         count * grid_.rows(), static_cast<int>(workers_.size()), [&](int task, int worker) {
           workers_[worker].Load(
               plan, count == 1 ? picture : picture.Field(header_.ParityOf(task % 2)), task / count);
-          TransformRow(plan, workers_[worker], task % count * grid_.rows() + task / count);
+          TransformRow(plan, workers_[worker], StoredRow(task));
         });
   }
 
@@ -188,6 +203,7 @@ class CpuEncoder final : public FrameEncoder {
   Ladder ladder_;
   int coefficients_per_macroblock_;
   std::vector<StoredSlice> slices_;
+  std::vector<int> top_down_;
   AlignedVector<int16_t> coefficients_;
   AlignedVector<int16_t> trellis_coefficients_;
   size_t alpha_row_bytes_;

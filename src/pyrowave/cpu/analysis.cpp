@@ -21,11 +21,10 @@ Analysis::Analysis(const Simd& simd, const Layout& layout, int component, int le
       width_(layout.BandWidth(level)),
       height_(layout.BandHeight(level)),
       low_rows_(width_, kRingRows),
-      high_rows_(width_, kRingRows) {
-  if (level < last_level) {
+      high_rows_(width_, kRingRows),
+      low_strip_row_(width_, kStripRows) {
+  if (level < last_level)
     coarser_ = std::make_unique<Analysis>(simd, layout, component, level + 1, last_level);
-    low_strip_row_ = RowBuffer(width_, kStripRows);
-  }
 }
 
 Range Analysis::Open(Range strip_rows, StripSink sink, RowBuffer* low_band) {
@@ -65,23 +64,27 @@ void Analysis::LiftStripRow(int strip_row) {
     high_window[i] = high_rows_[mirrored % kRingRows];
   }
 
-  RowBuffer* low_band = coarser_ ? &low_strip_row_ : low_band_;
-  const int low_band_row = coarser_ ? 0 : strip_row * kStripRows;
+  const bool passes_low_band = level_ < kCoarsestLevel;
   Strip strips[4];
   for (int x = 0; x < width_; x += kBlockSide) {
     Tile<float> low_low{strips[kLL].rows[0]};
-    if (low_band != nullptr) low_low = {(*low_band)[low_band_row] + x, low_band->stride()};
+    if (passes_low_band) low_low = {low_strip_row_[0] + x, low_strip_row_.stride()};
     lifting_.analyse_columns(low_window, x, low_low, strips[kLH]);
     if (!owned_.Contains(strip_row)) continue;
 
     lifting_.analyse_columns(high_window, x, {strips[kHL].rows[0]}, strips[kHH]);
     for (const Orientation orientation : {kLL, kHL, kLH, kHH}) {
-      if (orientation == kLL && low_band != nullptr) continue;
+      if (orientation == kLL && passes_low_band) continue;
       Emit(orientation, x / kBlockSide, strip_row, strips[orientation]);
     }
   }
-  for (int y = 0; coarser_ && y < kStripRows; ++y) {
-    coarser_->Push(strip_row * kStripRows + y, low_strip_row_[y]);
+  for (int y = 0; passes_low_band && y < kStripRows; ++y) {
+    if (coarser_) {
+      coarser_->Push(strip_row * kStripRows + y, low_strip_row_[y]);
+    } else {
+      // Another core may hold these lines, and gives them up fastest in order.
+      std::copy_n(low_strip_row_[y], width_, (*low_band_)[strip_row * kStripRows + y]);
+    }
   }
 }
 

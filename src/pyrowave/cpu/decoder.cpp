@@ -94,8 +94,8 @@ class CpuDecoder final : public DecoderBackend {
                                  format.has_alpha() ? kMaxComponents : kColorComponents);
     cpu_.ParallelFor(groups.count * parts_, parts_, [&](int task, int index) {
       Worker& worker = workers_[index];
-      const int part = task % parts_;
-      const Region region{{FirstRow(part), FirstRow(part + 1)}, groups.groups[task / parts_]};
+      const int part = task / groups.count;
+      const Region region{{FirstRow(part), FirstRow(part + 1)}, groups.groups[task % groups.count]};
       worker.rows.Open(frame, plan, region);
       worker.writer.Write(worker.rows, plan.conversion, region, picture);
       worker.short_block = std::min(worker.short_block, worker.rows.short_block());

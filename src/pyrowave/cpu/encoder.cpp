@@ -12,6 +12,18 @@ namespace {
 constexpr int kBlocksPerTask = 48;
 constexpr int kSampleBlocks = 160;
 
+std::vector<int> BlocksTopDown(const Layout& layout) {
+  std::vector<int> blocks;
+  for (int row = 0; std::ssize(blocks) < layout.block_count(); ++row) {
+    for (const Band& band : layout.bands()) {
+      if (row % (1 << band.level) != 0 || row >> band.level >= band.rows) continue;
+      for (int column = 0; column < band.columns; ++column)
+        blocks.push_back(band.first_block + (row >> band.level) * band.columns + column);
+    }
+  }
+  return blocks;
+}
+
 class CpuEncoder final : public EncoderBackend {
  public:
   CpuEncoder(const Layout& layout, kiln_effort effort, Cpu& cpu)
@@ -21,6 +33,7 @@ class CpuEncoder final : public EncoderBackend {
         transform_(layout, cpu),
         coefficients_(cpu.simd(), layout),
         rate_control_(cpu, layout.block_count(), kBlocksPerTask, kSampleBlocks),
+        top_down_(BlocksTopDown(layout)),
         offsets_(layout.block_count()) {}
 
   void Start(const EncodeJob& job, StageTimer& timer) override {
@@ -41,14 +54,15 @@ class CpuEncoder final : public EncoderBackend {
                        .measure = [&](int index, int rung) -> size_t {
                          const StoredBlock block = coefficients_.Block(index);
                          return coder_.measure(block, SettingsOf(rung, block, index));
-                       }});
+                       },
+                       .top_down = top_down_});
     timer.EndStage("rate control");
   }
 
   EncodedBlocks Finish(uint8_t* blocks, StageTimer& timer) override {
     const auto awake = cpu_.StayAwake();
     const EncodedBlocks placed = PlaceBlocks();
-    rate_control_.ForEachUnit(layout_.block_count(), [&](int index) {
+    rate_control_.ForEachUnit([&](int index) {
       if (rate_control_.SizeOf(index) == 0) return;
       const StoredBlock block = coefficients_.Block(index);
       coder_.write(block, SettingsOf(rate_control_.RungOf(index), block, index), index, sequence_,
@@ -81,6 +95,7 @@ class CpuEncoder final : public EncoderBackend {
   PictureTransform transform_;
   Coefficients coefficients_;
   RateControl rate_control_;
+  std::vector<int> top_down_;
   std::vector<uint32_t> offsets_;
   // Of the frame in hand.
   const Ladder* ladder_ = nullptr;

@@ -9,9 +9,9 @@ namespace kiln::pyrowave {
 
 // The forward transform of a whole picture on all threads.
 //
-// Threads take horizontal parts of the picture through the two finest levels, which are nearly all
-// of the work. Going deeper would make each repeat too many of its neighbours' rows, so the small
-// LL band that is left is kept whole and finished with a thread for each component.
+// Threads take horizontal parts of the picture through the fine levels, which are nearly all of the
+// work. Each level deeper doubles the rows that they repeat of their neighbours', so the small LL
+// band that is left is kept whole and finished in fewer parts.
 class PictureTransform {
  public:
   PictureTransform(const Layout& layout, Cpu& cpu);
@@ -20,13 +20,19 @@ class PictureTransform {
   void Run(const PictureView& picture, const Conversion& conversion, StripSink sink);
 
  private:
-  static constexpr int kLastFineLevel = 1;
+  struct CoarsePart {
+    int component;
+    Range strip_rows;
+    Analysis analysis;
+    RowBuffer row;  // Parts share rows of the LL band, and Push writes to a row's margins.
+  };
 
   const Layout& layout_;
   Cpu& cpu_;
+  int last_fine_level_;
   std::vector<PictureAnalysis> fine_;  // By worker.
-  std::vector<RowBuffer> low_bands_;   // By component, as is coarse_.
-  std::vector<Analysis> coarse_;
+  std::vector<RowBuffer> low_bands_;   // By component.
+  std::vector<CoarsePart> coarse_;
 };
 
 }  // namespace kiln::pyrowave
