@@ -1,6 +1,7 @@
 #include "vulkan/instance.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <iterator>
 
 #include "base/error.hpp"
@@ -24,7 +25,7 @@ int ComputeMerit(const VkQueueFamilyProperties& family) {
 
 }  // namespace
 
-Instance::Instance() : is_own_(true), lookup_(SystemLoader()) {
+Instance::Instance() : lookup_(SystemLoader()) {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "Framekiln",
                                       .engineVersion = KILN_VERSION,
@@ -40,12 +41,15 @@ Instance::Instance() : is_own_(true), lookup_(SystemLoader()) {
 #endif
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(lookup_(nullptr, "vkCreateInstance"));
   Check(create(&info, nullptr, &handle_), "start");
+  // Drivers are unloaded with the last instance, and NVIDIA's can be loaded only so often.
+  static std::atomic<VkInstance> kept = VK_NULL_HANDLE;
+  VkInstance none = VK_NULL_HANDLE;
+  is_own_ = !kept.compare_exchange_strong(none, handle_);
   vk_.Load(lookup_, handle_);
 }
 
 Instance::Instance(const kiln_vulkan_device& callers)
-    : is_own_(false),
-      lookup_(callers.get_instance_proc_addr != nullptr ? callers.get_instance_proc_addr
+    : lookup_(callers.get_instance_proc_addr != nullptr ? callers.get_instance_proc_addr
                                                         : SystemLoader()),
       handle_(callers.instance) {
   RequireArgument(callers.instance != VK_NULL_HANDLE && callers.physical_device != VK_NULL_HANDLE,

@@ -55,7 +55,7 @@ class Instance {
   [[nodiscard]] std::optional<Gpu> Describe(VkPhysicalDevice handle,
                                             std::optional<uint32_t> queue_family) const;
 
-  bool is_own_;
+  bool is_own_ = false;
   PFN_vkGetInstanceProcAddr lookup_;
   VkInstance handle_ = VK_NULL_HANDLE;
   InstanceFunctions vk_;

@@ -32,7 +32,7 @@ KILN_TEST_ON(InstructionSets(), ProresDamage);
 
 TEST_P(ProresDamage, ASpoiledSliceIsNamedAndFilledFromItsSurroundings) {
   const Image good = Decode(context_, stream_, whole_, decoded_.format);
-  const std::pair<void (*)(model::ProresSlice&), const char*> kSpoilers[] = {
+  const std::pair<void (*)(model::ProresSlice&), const char*> spoilers[] = {
       {[](model::ProresSlice& slice) { slice.quant_index = 0; }, "quantiser index"},
       {[](model::ProresSlice& slice) { slice.strings[0].resize(8); }, "coefficients"},
       {[](model::ProresSlice& slice) {
@@ -42,7 +42,7 @@ TEST_P(ProresDamage, ASpoiledSliceIsNamedAndFilledFromItsSurroundings) {
       {[](model::ProresSlice& slice) { slice.strings[2] += model::Bits(9000, '1'); },
        "coefficients"},
       {[](model::ProresSlice& slice) { slice.strings[3].resize(40); }, "alpha ends"}};
-  for (const auto& [spoil, cause] : kSpoilers) {
+  for (const auto& [spoil, cause] : spoilers) {
     ProresFrame frame = ProresFrame::Parse(whole_);
     spoil(frame.pictures[0].slices[4]);
     EXPECT_THAT(

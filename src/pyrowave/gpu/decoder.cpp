@@ -181,7 +181,8 @@ class GpuDecoder final : public DecoderBackend {
     arguments.level = geometry_.Level(level, components.begin);
     const PlaneArguments& size = arguments.planes;
     // Without scratch planes no level names the buffer for writing, which validation would mind.
-    const bool is_to_views = picture_.has_views() && IsOneOf(output.variant, {kToPlanes, variant});
+    const bool is_to_views =
+        picture_.has_views() && (output.variant == kToPlanes || output.variant == variant);
     const Tiling tiling(size.width + kReach, size.height, components, variant == kToLowBand);
     commands_->Dispatch({kSynthesisKernel.For(is_to_views), variant | tiling.flag}, arguments,
                         tiling.grid);
