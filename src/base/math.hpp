@@ -45,10 +45,11 @@ struct Range {
   }
 };
 
-// One of `parts` nearly equal pieces of the range from 0 to count.
+// One of `parts` nearly equal pieces of the range from 0 to count. The first is never smaller,
+// since its thread starts first.
 constexpr Range Share(int count, int part, int parts) {
-  return {static_cast<int>(int64_t{count} * part / parts),
-          static_cast<int>(int64_t{count} * (part + 1) / parts)};
+  return {static_cast<int>(DivCeil(int64_t{count} * part, parts)),
+          static_cast<int>(DivCeil(int64_t{count} * (part + 1), parts))};
 }
 
 }  // namespace kiln

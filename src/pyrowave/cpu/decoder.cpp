@@ -120,7 +120,7 @@ class CpuDecoder final : public DecoderBackend {
   [[nodiscard]] int FirstRow(int part) const {
     if (part == 0) return 0;
     if (part == parts_) return layout_.height();
-    constexpr int kBlockRows = 2 * kBlockSide;
+    constexpr int kBlockRows = kBlockSide;
     return (layout_.height() * part / parts_ + kBlockRows / 2) / kBlockRows * kBlockRows + 4;
   }
 
