@@ -1,7 +1,5 @@
 find_package(hwy 1.0.3 REQUIRED)
 find_package(Threads REQUIRED)
-find_path(KILN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
-include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
 
 # Tests link these objects to reach the kernels, which the library does not export.
 add_library(kiln_objects OBJECT
@@ -12,7 +10,6 @@ add_library(kiln_objects OBJECT
   api/pictures.cpp
   api/prores.cpp
   api/pyrowave.cpp
-  api/vulkan.cpp
   base/cpu.cpp
   base/rate_control.cpp
   base/simd.cpp
@@ -56,10 +53,6 @@ add_library(kiln_objects OBJECT
   pyrowave/cpu/picture_transform.cpp
   pyrowave/cpu/synthesis.cpp
   pyrowave/cpu/weighted_error.cpp
-  pyrowave/gpu/decoder.cpp
-  pyrowave/gpu/encoder.cpp
-  pyrowave/gpu/geometry.cpp
-  pyrowave/gpu/kernels.cpp
   pyrowave/ladder.cpp
   pyrowave/packets/assembler.cpp
   pyrowave/packets/concealer.cpp
@@ -70,25 +63,41 @@ add_library(kiln_objects OBJECT
   pyrowave/syntax/layout.cpp
   pyrowave/syntax/units.cpp
   pyrowave/syntax/verifier.cpp
-  vulkan/buffer.cpp
-  vulkan/commands.cpp
-  vulkan/device.cpp
-  vulkan/device_picture.cpp
-  vulkan/extensions.cpp
-  vulkan/functions.cpp
-  vulkan/host_memory.cpp
-  vulkan/images.cpp
-  vulkan/import.cpp
-  vulkan/instance.cpp
 )
-kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
-  analysis.comp gather.comp index.comp measure.comp pack.comp place.comp synthesis.comp)
-kiln_add_shaders(kiln_objects pyrowave/gpu/shaders DEFINE WITH_VIEWS
-  analysis.comp gather.comp synthesis.comp)
+
+if(KILN_WITH_VULKAN)
+  find_path(KILN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
+  target_include_directories(kiln_objects SYSTEM PUBLIC ${KILN_VULKAN_INCLUDE_DIR})
+  target_sources(kiln_objects PRIVATE
+    api/gpu.cpp
+    api/vulkan.cpp
+    pyrowave/gpu/decoder.cpp
+    pyrowave/gpu/encoder.cpp
+    pyrowave/gpu/geometry.cpp
+    pyrowave/gpu/kernels.cpp
+    vulkan/buffer.cpp
+    vulkan/commands.cpp
+    vulkan/device.cpp
+    vulkan/device_picture.cpp
+    vulkan/extensions.cpp
+    vulkan/functions.cpp
+    vulkan/host_memory.cpp
+    vulkan/images.cpp
+    vulkan/import.cpp
+    vulkan/instance.cpp
+  )
+  include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
+  kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
+    analysis.comp gather.comp index.comp measure.comp pack.comp place.comp synthesis.comp)
+  kiln_add_shaders(kiln_objects pyrowave/gpu/shaders DEFINE WITH_VIEWS
+    analysis.comp gather.comp synthesis.comp)
+else()
+  target_sources(kiln_objects PRIVATE api/no_gpu.cpp)
+endif()
 
 target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(kiln_objects SYSTEM PUBLIC ${KILN_VULKAN_INCLUDE_DIR})
-target_link_libraries(kiln_objects PUBLIC hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+set(dependencies hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(kiln_objects PUBLIC ${dependencies})
 # Encoders give the same bytes on every CPU, so the compiler must not fuse arithmetic.
 target_compile_options(kiln_objects PRIVATE -ffp-contract=off)
 # Kernels need vectors of a fixed size, of at least 128 bits.
@@ -103,11 +112,20 @@ set_target_properties(kiln_objects PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON
 )
 
-add_library(framekiln SHARED)
-add_library(framekiln::framekiln ALIAS framekiln)
-target_link_libraries(framekiln PRIVATE kiln_objects)
-target_include_directories(framekiln PUBLIC ${PROJECT_SOURCE_DIR}/include)
+add_library(framekiln SHARED $<TARGET_OBJECTS:kiln_objects>)
+add_library(framekiln_static STATIC $<TARGET_OBJECTS:kiln_objects>)
+foreach(library IN ITEMS framekiln framekiln_static)
+  add_library(framekiln::${library} ALIAS ${library})
+  target_link_libraries(${library} PRIVATE ${dependencies})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME framekiln)
+endforeach()
 set_target_properties(framekiln PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}
 )
+# Hidden visibility alone would still export the standard library's templates.
+if(NOT APPLE AND NOT WIN32)
+  target_link_options(framekiln PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(framekiln PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()

@@ -28,6 +28,10 @@ KILN_API kiln_status kiln_pwv1_read_header(const void* data, size_t size, kiln_s
 KILN_API kiln_status kiln_pwv1_write_header(const kiln_stream_info* stream, void* buffer,
                                             size_t capacity);
 
+/* A budget at which most pictures of this size and subsampling are hard to tell from their source:
+ * 400 kB at 1080p 4:2:0. 0 for NULL. */
+KILN_API size_t kiln_pyrowave_usual_budget(const kiln_stream_info* stream);
+
 /* The error that PyroWave encoders minimise, for Y', Cb and Cr: the squared difference between the
  * source's coefficients and the frame's, weighted by how visible each band is. */
 KILN_API kiln_status kiln_pyrowave_weighted_error(kiln_context* context,

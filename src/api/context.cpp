@@ -1,10 +1,7 @@
 #include "api/context.hpp"
 
-#include <cstring>
-
 #include "api/guard.hpp"
 #include "picture/color.hpp"
-#include "vulkan/host_memory.hpp"
 
 namespace kiln {
 namespace {
@@ -15,7 +12,7 @@ constexpr uint64_t kDefaultMaxPixels = uint64_t{8192} * 8192;
 }  // namespace
 
 Resources::Resources(const kiln_context_options& options,
-                     std::unique_ptr<vulkan::Device> callers_gpu)
+                     std::shared_ptr<vulkan::Device> callers_gpu)
     : options_(options), cpu_(options), gpu_(std::move(callers_gpu)) {
   if (options_.max_side == 0) options_.max_side = kDefaultMaxSide;
   if (options_.max_pixels == 0) options_.max_pixels = kDefaultMaxPixels;
@@ -26,22 +23,11 @@ Resources::Resources(const kiln_context_options& options) : Resources(options, n
   RequireArgument(options.backend >= KILN_BACKEND_CPU && options.backend <= KILN_BACKEND_AUTO,
                   "unknown back end ", int{options.backend});
   try {
-    if (options.backend != KILN_BACKEND_CPU) OpenGpu();
+    if (options.backend != KILN_BACKEND_CPU) gpu_ = OpenGpu(options);
   } catch (const Failure& failure) {
     if (options.backend == KILN_BACKEND_VULKAN) throw;
     Log(Text("using the CPU: ", failure.what()));
   }
-}
-
-Resources::~Resources() = default;
-
-void Resources::OpenGpu() {
-  auto instance = std::make_unique<vulkan::Instance>();
-  const vulkan::Gpu gpu = instance->Choose(options_.gpu_id);
-  if (gpu.is_software() && options_.backend == KILN_BACKEND_AUTO) {
-    Fail(KILN_ERROR_NO_GPU, gpu.properties.deviceName, " is a software device");
-  }
-  gpu_ = std::make_unique<vulkan::Device>(std::move(instance), gpu, options_.time_gpu != 0);
 }
 
 void Resources::Log(const std::string& message) const {
@@ -64,7 +50,7 @@ void Resources::CheckStream(const kiln_stream_info& stream) const {
 
 uint8_t* Resources::Allocate(size_t size) {
   RequireArgument(size > 0, "cannot allocate 0 bytes");
-  if (gpu_) return gpu_->host_memory().Allocate(size);
+  if (gpu_) return AllocateFor(*gpu_, size);
   AlignedVector<uint8_t> memory(size);
   uint8_t* data = memory.data();
   const std::lock_guard lock(allocations_mutex_);
@@ -74,14 +60,14 @@ uint8_t* Resources::Allocate(size_t size) {
 
 void Resources::Register(MutableBytes memory) {
   try {
-    if (gpu_ && !memory.empty()) gpu_->host_memory().Register(memory);
+    if (gpu_ && !memory.empty()) RegisterWith(*gpu_, memory);
   } catch (const Failure& failure) {
     Log(Text("registered memory will be copied: ", failure.what()));
   }
 }
 
 void Resources::Release(const uint8_t* data) {
-  if (gpu_) gpu_->host_memory().Release(data);
+  if (gpu_) ReleaseFrom(*gpu_, data);
   const std::lock_guard lock(allocations_mutex_);
   allocations_.erase(data);
 }
@@ -107,19 +93,13 @@ kiln_status kiln_context_describe(const kiln_context* context, kiln_context_info
     const kiln::vulkan::Device* gpu = resources.gpu();
     kiln::WriteStruct({.threads = static_cast<uint32_t>(resources.cpu().threads()),
                        .instruction_set = resources.cpu().simd().name(),
-                       .gpu_name = gpu != nullptr ? gpu->gpu().properties.deviceName : nullptr},
+                       .gpu_name = gpu != nullptr ? kiln::NameOf(*gpu) : nullptr},
                       info, "info");
   });
 }
 
 kiln_status kiln_gpu_describe(uint32_t index, kiln_gpu_info* info) {
-  return Guard([&] {
-    const kiln::vulkan::Gpu gpu =
-        kiln::vulkan::Instance().Choose(std::min(index, UINT32_MAX - 1) + 1);
-    kiln_gpu_info described{.id = gpu.id, .is_software = gpu.is_software() ? 1U : 0U};
-    std::memcpy(described.name, gpu.properties.deviceName, sizeof described.name);
-    kiln::WriteStruct(described, info, "info");
-  });
+  return Guard([&] { kiln::WriteStruct(kiln::DescribeGpu(index), info, "info"); });
 }
 
 const char* kiln_instruction_set(uint32_t index) { return kiln::Simd::NameAt(index); }

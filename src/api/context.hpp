@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "api/gpu.hpp"
 #include "base/aligned_vector.hpp"
 #include "base/bytes.hpp"
 #include "base/cpu.hpp"
@@ -12,16 +13,11 @@
 
 namespace kiln {
 
-namespace vulkan {
-class Device;
-}
-
 // What a kiln_context shares with its decoders and encoders, which may outlive it.
 class Resources {
  public:
   explicit Resources(const kiln_context_options& options);
-  Resources(const kiln_context_options& options, std::unique_ptr<vulkan::Device> callers_gpu);
-  ~Resources();
+  Resources(const kiln_context_options& options, std::shared_ptr<vulkan::Device> callers_gpu);
 
   [[nodiscard]] Cpu& cpu() { return cpu_; }
   // Null without one.
@@ -51,12 +47,11 @@ class Resources {
   void Release(const uint8_t* data);
 
  private:
-  void OpenGpu();
   void Log(const std::string& message) const;
 
   kiln_context_options options_;
   Cpu cpu_;
-  std::unique_ptr<vulkan::Device> gpu_;
+  std::shared_ptr<vulkan::Device> gpu_;
   std::mutex allocations_mutex_;
   std::map<const uint8_t*, AlignedVector<uint8_t>> allocations_;  // Without a GPU.
 };

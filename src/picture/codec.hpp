@@ -34,6 +34,8 @@ struct DecodedFrame {
   std::string damage;  // Empty for a whole frame.
 };
 
+inline constexpr size_t kFramesInFlight = 4;
+
 // A codec that runs on the GPU takes pictures that are images too, and can leave frames in flight.
 class QueuedDecoder {
  public:

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "framekiln/pyrowave.h"
-#include "framekiln/vulkan.h"
 #include "pyrowave/backend.hpp"
 #include "pyrowave/cpu/decoder.hpp"
 #include "pyrowave/cpu/encoder.hpp"
@@ -79,7 +78,7 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
     }
     backend_ = gpu != nullptr ? MakeGpuEncoder(layout_, options.effort, cpu, *gpu)
                               : MakeCpuEncoder(layout_, options.effort, cpu);
-    started_.reserve(KILN_VULKAN_FRAMES_IN_FLIGHT);
+    started_.reserve(kFramesInFlight);
   }
 
   [[nodiscard]] kiln_encoder_info Describe() const override {
@@ -99,7 +98,7 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
 
   void Start(const PictureView& picture, const kiln_frame_options& options,
              StageTimer& timer) override {
-    if (started_.size() == KILN_VULKAN_FRAMES_IN_FLIGHT) {
+    if (started_.size() == kFramesInFlight) {
       Fail(KILN_ERROR_OVER_LIMIT, started_.size(),
            " frames are in flight already; finish one first");
     }
