@@ -1,0 +1,35 @@
+// The library's pixel formats, colours and pictures in GStreamer's terms.
+#pragma once
+
+#include <vector>
+
+#include "elements.hpp"
+
+namespace kiln::gst {
+
+void AddPads(GstElementClass* type, const Codec& codec, GstPadDirection raw_side);
+
+// All that both sides have, with those that lose least of a stream first.
+std::vector<GstVideoFormat> FormatsFor(const kiln_stream_info& stream);
+Ref<GstCaps> RawCaps(const std::vector<GstVideoFormat>& formats);
+
+kiln_chroma ChromaOf(const GstVideoInfo& info);
+kiln_color ColorOf(const GstVideoInfo& info);
+// Only what a coded stream's caps state.
+kiln_color ColorOf(const GstStructure& caps);
+// Keeps what `color` leaves unknown.
+void SetColor(const kiln_color& color, GstVideoInfo& info);
+
+// A view of a buffer's own memory.
+class MappedPicture : public kiln_picture {
+ public:
+  MappedPicture(const GstVideoInfo& info, GstBuffer* buffer, GstMapFlags flags);
+  ~MappedPicture() { gst_video_frame_unmap(&frame_); }
+  MappedPicture(const MappedPicture&) = delete;
+  MappedPicture& operator=(const MappedPicture&) = delete;
+
+ private:
+  GstVideoFrame frame_{};
+};
+
+}  // namespace kiln::gst
