@@ -25,12 +25,24 @@ void KeepMessage(void* /*source*/, int level, const char* format, va_list argume
 
 void CaptureAvMessages() { av_log_set_callback(KeepMessage); }
 
-int CheckAv(int result, std::string_view path, std::string_view action) {
+int CheckAv(int result, std::string_view path, std::string_view action, std::string_view advice) {
   const std::string detail = std::exchange(last_message, {});
   if (result >= 0) return result;
   std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
   av_strerror(result, cause.data(), cause.size());
-  throw FileError(path, "cannot {}: {}", action, detail.empty() ? cause.data() : detail);
+  if (advice.empty()) advice = AdviceFor(AVUNERROR(result));
+  throw FileError(path, "cannot {}: {}{}{}", action, detail.empty() ? cause.data() : detail,
+                  advice.empty() ? "" : "; ", advice);
+}
+
+AvOwner<AVFrame> FrameLike(const AVFrame& frame, AVPixelFormat format, std::string_view path) {
+  auto result = Own(av_frame_alloc());
+  result->format = format;
+  result->width = frame.width;
+  result->height = frame.height;
+  CheckAv(av_frame_get_buffer(result.get(), 0), path, "allocate a picture");
+  CheckAv(av_frame_copy_props(result.get(), &frame), path, "allocate a picture");
+  return result;
 }
 
 }  // namespace kiln::cli

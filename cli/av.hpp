@@ -44,10 +44,14 @@ inline int64_t AvPixelLimit(uint64_t max_pixels) {
   return static_cast<int64_t>(std::min<uint64_t>(max_pixels + (uint64_t{64} << 14), INT32_MAX));
 }
 
+// An empty frame with the size and the labels of `frame`.
+AvOwner<AVFrame> FrameLike(const AVFrame& frame, AVPixelFormat format, std::string_view path);
+
 // Keeps the libraries' messages for CheckAv, instead of printing them.
 void CaptureAvMessages();
 
-// Throws for a negative result. `action` completes "cannot".
-int CheckAv(int result, std::string_view path, std::string_view action);
+// Throws for a negative result. `action` completes "cannot", and `advice` says what to do.
+int CheckAv(int result, std::string_view path, std::string_view action,
+            std::string_view advice = {});
 
 }  // namespace kiln::cli

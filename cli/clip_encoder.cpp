@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats.hpp"
+#include "framekiln/pyrowave.h"
 #include "pwv1.hpp"
 
 namespace kiln::cli {
@@ -62,7 +63,15 @@ kiln_stream_info StreamFor(kiln_codec codec, const Clip& clip, const Options& op
   }
   if (asked.AsksForProres())
     throw UsageError("ProRes's options need an output that ends in .mov, .mxf or .mkv");
-  return PyrowaveStreamFor(clip, options);
+  try {
+    return PyrowaveStreamFor(clip, options);
+  } catch (const Error& error) {
+    if (error.status() != KILN_ERROR_UNSUPPORTED) throw;
+    throw FileError(
+        clip.name,
+        "{}; write ProRes, or give --transfer or --primaries to label the same samples otherwise",
+        error.what());
+  }
 }
 
 kiln_encoder_options EncoderOptionsFor(const EncodeOptions& asked) {
@@ -72,12 +81,6 @@ kiln_encoder_options EncoderOptionsFor(const EncodeOptions& asked) {
     options.chroma_weights = &asked.weights[asked.weights.size() - 64];
   }
   return options;
-}
-
-// 400 kB at 1080p 4:2:0 is hard to tell from the source. Small pictures have denser detail.
-uint64_t DefaultBudget(const kiln_stream_info& stream) {
-  const uint64_t bytes = uint64_t{stream.width} * stream.height * 400'000 / (uint64_t{1920} * 1080);
-  return std::max<uint64_t>(stream.chroma == KILN_CHROMA_444 ? bytes * 3 / 2 : bytes, 16'000);
 }
 
 uint64_t BudgetFor(const Clip& clip, uint64_t by_default, const EncodeOptions& options) {
@@ -101,20 +104,24 @@ ClipEncoder::ClipEncoder(const Context& context, kiln_codec codec, const Clip& c
       encoder_(About(
           name_, [&] { return Encoder(context, stream_, EncoderOptionsFor(options.encode)); })) {
   const kiln_encoder_info sizes = encoder_.Describe();
-  const uint64_t budget =
-      BudgetFor(clip, sizes.default_budget != 0 ? sizes.default_budget : DefaultBudget(stream_),
-                options.encode);
+  const uint64_t budget = BudgetFor(
+      clip, sizes.default_budget != 0 ? sizes.default_budget : kiln_pyrowave_usual_budget(&stream_),
+      options.encode);
   if (budget < sizes.min_frame_size) {
-    throw FileError(name_, "a budget of {} bytes a frame is below its smallest frame, of {} bytes",
+    throw FileError(name_,
+                    "a budget of {} bytes a frame is below its smallest frame, of {} bytes; raise "
+                    "--bytes-per-frame or --bitrate",
                     budget, sizes.min_frame_size);
   }
   budget_ = std::min<uint64_t>(budget, sizes.max_frame_size);
   buffer_.resize(budget_ + sizes.max_alpha_size);
+  last_buffer_.resize(buffer_.size());
 }
 
 CodedFrame ClipEncoder::Encode(kiln_picture picture) {
   // A container has one field order for all frames.
   picture.field_order = stream_.field_order;
+  buffer_.swap(last_buffer_);
   return About(name_, [&] { return encoder_.Encode(picture, buffer_, {.budget = budget_}); });
 }
 

@@ -12,7 +12,7 @@ class ClipEncoder {
   [[nodiscard]] const kiln_stream_info& stream() const { return stream_; }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
 
-  // Valid until the next call.
+  // Valid until the call after the next.
   CodedFrame Encode(kiln_picture picture);
 
  private:
@@ -21,6 +21,7 @@ class ClipEncoder {
   Encoder encoder_;
   size_t budget_ = 0;
   std::vector<uint8_t> buffer_;
+  std::vector<uint8_t> last_buffer_;
 };
 
 }  // namespace kiln::cli

@@ -42,6 +42,7 @@ class CodedInput final : public VideoInput {
   [[nodiscard]] const kiln_stream_info* stream() const override { return &stream_; }
   [[nodiscard]] const LossyLink* link() const override { return link_ ? &*link_ : nullptr; }
   [[nodiscard]] CodedFrame coded_frame() const override { return frame_; }
+  [[nodiscard]] std::optional<double> ShareRead() const override { return reader_->ShareRead(); }
 
   // The decoder converts formats itself, from unrounded samples.
   void Request(kiln_pixel_format format, const kiln_color& color) override {
@@ -50,20 +51,23 @@ class CodedInput final : public VideoInput {
   }
 
  private:
-  bool Advance() override {
+  [[nodiscard]] Demuxer* demuxer() const override { return reader_->demuxer(); }
+
+  std::optional<FrameTime> Advance() override {
     const std::optional<CodedFrame> frame = reader_->Next();
     frame_ = frame.value_or(CodedFrame());
-    return frame.has_value();
+    return frame ? std::optional(reader_->stamp()) : std::nullopt;
   }
 
   const kiln_picture* CurrentPicture() override {
-    if (!picture_) picture_.emplace(context_, format_, clip_.shape.width, clip_.shape.height);
+    if (!pictures_) pictures_.emplace(context_, format_, clip_.shape);
     try {
       const std::optional<CodedFrame> frame = link_ ? link_->Send(frame_) : frame_;
-      if (!frame) return has_decoded_ ? &*picture_ : Grey();
-      if (const auto damage = decoder_.DecodeDespiteDamage(*frame, *picture_)) {
+      if (!frame) return has_decoded_ ? &pictures_->newest() : Grey();
+      if (const auto damage = decoder_.DecodeDespiteDamage(*frame, pictures_->spare())) {
         ReportDamage(fmt::format("frame {} is damaged: {}", index(), *damage));
       }
+      pictures_->KeepSpare();
       has_decoded_ = true;
     } catch (const Error& error) {
       if (error.status() != KILN_ERROR_CORRUPT && error.status() != KILN_ERROR_UNSUPPORTED) throw;
@@ -72,7 +76,7 @@ class CodedInput final : public VideoInput {
                                has_decoded_ ? "repeats the one before" : "is left out",
                                error.what()));
     }
-    return has_decoded_ ? &*picture_ : nullptr;
+    return has_decoded_ ? &pictures_->newest() : nullptr;
   }
 
   // What a client shows until its first frame.
@@ -80,8 +84,9 @@ class CodedInput final : public VideoInput {
     Picture grey(context_, KILN_FORMAT_YUV444P, stream_.width, stream_.height);
     std::ranges::fill(grey.bytes(), 128);
     grey.color = stream_.color;
-    Check(kiln_picture_convert(context_.get(), &grey, &*picture_));
-    return &*picture_;
+    Check(kiln_picture_convert(context_.get(), &grey, &pictures_->spare()));
+    pictures_->KeepSpare();
+    return &pictures_->newest();
   }
 
   std::unique_ptr<CodedReader> reader_;
@@ -89,7 +94,7 @@ class CodedInput final : public VideoInput {
   Decoder decoder_;
   kiln_pixel_format format_;
   std::optional<LossyLink> link_;
-  std::optional<Picture> picture_;
+  std::optional<PicturePair> pictures_;
   CodedFrame frame_;
   bool has_decoded_ = false;
 };

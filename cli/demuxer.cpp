@@ -1,49 +1,58 @@
 #include "demuxer.hpp"
 
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "labels.hpp"
 #include "messages.hpp"
+#include "sequence.hpp"
 
 namespace kiln::cli {
 namespace {
 
-bool IsRotated(const AVStream& track) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  const AVCodecParameters& codec = *track.codecpar;
-  return av_packet_side_data_get(codec.coded_side_data, codec.nb_coded_side_data,
-                                 AV_PKT_DATA_DISPLAYMATRIX) != nullptr;
-#else
-  return av_stream_get_side_data(&track, AV_PKT_DATA_DISPLAYMATRIX, nullptr) != nullptr;
-#endif
-}
+constexpr const char* kUnreadableAdvice = "check that it is a whole video or image file";
+// Tracks are interleaved far more closely than this.
+constexpr int kMostFramesAheadOfSound = 600;
 
 }  // namespace
 
-Demuxer::Demuxer(std::unique_ptr<File> file, uint64_t max_pixels)
-    : name_(file->name()), file_(std::move(file)), io_(file_->OpenAvio(File::Access::kRead)) {
-  if (file_->Peek(1).empty()) throw FileError(name_, "is empty");
+Demuxer::Demuxer(std::unique_ptr<File> file, uint64_t max_pixels, bool decodes_sound)
+    : clip_{.name = file->name()},
+      file_(std::move(file)),
+      io_(file_->OpenAvio(File::Access::kRead)) {
+  if (file_->Peek(1).empty()) throw FileError(clip_.name, "is empty");
   // The name only hints at the format, and must not pass for a pattern.
-  Open("input." + ExtensionOf(name_), nullptr);
+  Open("input." + ExtensionOf(clip_.name), nullptr, {});
   FindVideo(max_pixels);
+  Describe();
+  for (const AVStream* track : std::span(input_->streams, input_->nb_streams)) {
+    if (track->codecpar->codec_type != AVMEDIA_TYPE_AUDIO) continue;
+    const SoundInfo& info = clip_.sound.emplace_back(DescribeSound(*track));
+    if (decodes_sound && info.pcm != AV_CODEC_ID_NONE) sound_.emplace_back(*track, info, clip_);
+  }
 }
 
-Demuxer::Demuxer(const std::string& pattern, uint64_t max_pixels) : name_(pattern) {
-  Open("file:" + pattern, av_find_input_format("image2"));
+Demuxer::Demuxer(const std::string& pattern, uint64_t max_pixels) : clip_{.name = pattern} {
+  const SequenceNumbers numbers = FindSequence(pattern);
+  image_count_ = numbers.count;
+  Open("file:" + PercentPattern(pattern), av_find_input_format("image2"),
+       {{"pattern_type", "sequence"}, {"start_number", std::to_string(numbers.first)}});
   FindVideo(max_pixels);
+  Describe();
 }
 
-void Demuxer::Open(const std::string& url, const AVInputFormat* format) {
+void Demuxer::Open(const std::string& url, const AVInputFormat* format, const Tags& options) {
   AVFormatContext* input = Own(avformat_alloc_context()).release();
   input->pb = io_.get();
-  AVDictionary* options = nullptr;
+  AVDictionary* dictionary = nullptr;
+  SetTags(options, dictionary);
   // A playlist must not lead to the network.
-  av_dict_set(&options, "protocol_whitelist", "file", 0);
-  av_dict_set(&options, "start_number_range", "200000", 0);
-  const int result = avformat_open_input(&input, url.c_str(), format, &options);
-  av_dict_free(&options);
+  SetTags({{"protocol_whitelist", "file"}}, dictionary);
+  const int result = avformat_open_input(&input, url.c_str(), format, &dictionary);
+  av_dict_free(&dictionary);
   input_.reset(input);
-  CheckAv(result, name_, "read it as video");
+  CheckAv(result, clip_.name, "read it as video", kUnreadableAdvice);
 }
 
 void Demuxer::FindVideo(uint64_t max_pixels) {
@@ -52,7 +61,8 @@ void Demuxer::FindVideo(uint64_t max_pixels) {
     const AVCodecParameters& track = *input_->streams[i]->codecpar;
     has_prores = has_prores || track.codec_id == AV_CODEC_ID_PRORES;
     if (std::cmp_greater(int64_t{track.width} * track.height, max_pixels)) {
-      throw FileError(name_, "a {}x{} picture is over the limit of {} pixels; see --max-pixels",
+      throw FileError(clip_.name,
+                      "a {}x{} picture is over the limit of {} pixels; see --max-pixels",
                       track.width, track.height, max_pixels);
     }
   }
@@ -65,54 +75,78 @@ void Demuxer::FindVideo(uint64_t max_pixels) {
       av_dict_set_int(&track, "max_pixels", AvPixelLimit(max_pixels), 0);
     const int result = avformat_find_stream_info(input_.get(), options.data());
     for (AVDictionary*& track : options) av_dict_free(&track);
-    CheckAv(result, name_, "read it as video");
+    CheckAv(result, clip_.name, "read it as video", kUnreadableAdvice);
   }
 
   const int index = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) throw FileError(name_, "holds no video");
+  if (index < 0) throw FileError(clip_.name, "holds no video");
   video_ = input_->streams[index];
 }
 
-Clip Demuxer::Describe() const {
+void Demuxer::Describe() {
   const std::string_view format = input_->iformat->name;
   AVRational rate = av_guess_frame_rate(input_.get(), video_, nullptr);
   if (rate.num <= 0 || rate.den <= 0) rate = video_->avg_frame_rate;
   if (rate.num <= 0 || rate.den <= 0 || format.ends_with("_pipe")) rate = {};
   const AVRational aspect = av_guess_sample_aspect_ratio(input_.get(), video_, nullptr);
-  return {
-      .name = name_,
-      .container = std::string(format.substr(0, format.find_first_of(",_"))),
-      .codec = avcodec_get_name(video_->codecpar->codec_id),
-      .rate_numerator = static_cast<uint32_t>(rate.num),
-      .rate_denominator = static_cast<uint32_t>(rate.num != 0 ? rate.den : 0),
-      .aspect_numerator = static_cast<uint32_t>(aspect.num),
-      .aspect_denominator = static_cast<uint32_t>(aspect.num != 0 ? aspect.den : 0),
-      .has_sound = av_find_best_stream(input_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0,
-      .is_rotated = IsRotated(*video_)};
+  clip_.container = format.substr(0, format.find_first_of(",_"));
+  clip_.codec = avcodec_get_name(video_->codecpar->codec_id);
+  clip_.rate_numerator = rate.num;
+  clip_.rate_denominator = rate.num != 0 ? rate.den : 0;
+  clip_.aspect_numerator = aspect.num;
+  clip_.aspect_denominator = aspect.num != 0 ? aspect.den : 0;
+  if (rate.num != 0) clip_.time_base = video_->time_base;
+  // What starts before 0 only primes a sound decoder.
+  clip_.origin = std::max<int64_t>(input_->start_time, 0);
+  if ((input_->iformat->flags & AVFMT_TS_DISCONT) != 0) clip_.longest_gap_seconds = 10;
+  ReadLabels(*input_, *video_, clip_);
+}
+
+std::optional<double> Demuxer::ShareRead() const {
+  return file_ ? file_->ShareRead() : static_cast<double>(packets_) / image_count_;
+}
+
+// Of any track. False at the end.
+bool Demuxer::ReadPacket() {
+  av_packet_unref(packet_.get());
+  const int result = av_read_frame(input_.get(), packet_.get());
+  const bool has_ended = result == AVERROR_EOF;
+  if (!has_ended) CheckAv(result, clip_.name, fmt::format("read frame {}", packets_));
+  for (SoundTrack& track : sound_) {
+    if (has_ended) track.Decode(nullptr);
+    if (!has_ended && packet_->stream_index == track.stream_index() && !track.Decode(packet_.get()))
+      has_damaged_sound_ = true;
+  }
+  return !has_ended;
 }
 
 const AVPacket* Demuxer::Next() {
   do {
-    av_packet_unref(packet_.get());
-    const int result = av_read_frame(input_.get(), packet_.get());
-    if (result == AVERROR_EOF) {
-      // libavformat passes over a partial Y4M frame, and a movie whose index promises more.
-      const bool has_partial_frame =
-          Is("yuv4mpegpipe") && avio_tell(io_.get()) > end_of_last_packet_;
-      const bool lacks_frames =
-          video_->nb_frames > 0 && packets_ < avformat_index_get_entries_count(video_);
-      if (has_partial_frame || lacks_frames)
-        throw FileError(name_, "is cut off in frame {}", packets_);
-      return nullptr;
-    }
-    CheckAv(result, name_, fmt::format("read frame {}", packets_));
+    if (ReadPacket()) continue;
+    // libavformat passes over a partial Y4M frame, and a movie whose index promises more.
+    const bool has_partial_frame = Is("yuv4mpegpipe") && avio_tell(io_.get()) > end_of_last_packet_;
+    const bool lacks_frames =
+        video_->nb_frames > 0 && packets_ < avformat_index_get_entries_count(video_);
+    if (has_partial_frame || lacks_frames)
+      throw FileError(clip_.name, "is cut off in frame {}", packets_);
+    return nullptr;
   } while (packet_->stream_index != video_->index);
   if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && io_ && avio_feof(io_.get()) != 0) {
-    throw FileError(name_, "is cut off in frame {}", packets_);
+    throw FileError(clip_.name, "is cut off in frame {}", packets_);
   }
   end_of_last_packet_ = packet_->pos + packet_->size;
   ++packets_;
   return packet_.get();
+}
+
+void Demuxer::ReadSoundUntil(int64_t time, AVRational tick) {
+  const auto is_behind = [&](const SoundTrack& track) {
+    return track.end() < track.PositionAt(time, tick);
+  };
+  for (int frames = 0; frames < kMostFramesAheadOfSound && std::ranges::any_of(sound_, is_behind) &&
+                       ReadPacket();) {
+    frames += packet_->stream_index == video_->index ? 1 : 0;
+  }
 }
 
 }  // namespace kiln::cli

@@ -1,38 +1,55 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "clip.hpp"
 #include "file.hpp"
+#include "sound.hpp"
+#include "timeline.hpp"
 
 namespace kiln::cli {
 
-// The packets of the main video track of anything that libavformat reads.
+// The packets of the main video track of anything that libavformat reads, and the sound beside
+// them.
 class Demuxer {
  public:
-  Demuxer(std::unique_ptr<File> file, uint64_t max_pixels);
-  // For numbered images, such as shot/%04d.png.
+  Demuxer(std::unique_ptr<File> file, uint64_t max_pixels, bool decodes_sound);
+  // For numbered images.
   Demuxer(const std::string& pattern, uint64_t max_pixels);
 
   [[nodiscard]] const AVStream& video() const { return *video_; }
   // All but the pictures' shape.
-  [[nodiscard]] Clip Describe() const;
+  [[nodiscard]] const Clip& clip() const { return clip_; }
+  [[nodiscard]] std::optional<double> ShareRead() const;
 
   // Valid until the next call. Null at the end; throws where the file is cut off.
   const AVPacket* Next();
 
+  // What came with the packets so far.
+  [[nodiscard]] std::vector<SoundTrack>& sound() { return sound_; }
+  [[nodiscard]] bool has_damaged_sound() const { return has_damaged_sound_; }
+  // Passes over video until the sound has come this far, or is not going to.
+  void ReadSoundUntil(int64_t time, AVRational tick);
+
  private:
-  void Open(const std::string& url, const AVInputFormat* format);
+  void Open(const std::string& url, const AVInputFormat* format, const Tags& options);
   void FindVideo(uint64_t max_pixels);
+  void Describe();
+  bool ReadPacket();
   [[nodiscard]] bool Is(std::string_view format) const { return format == input_->iformat->name; }
 
-  std::string name_;
+  Clip clip_;
   std::unique_ptr<File> file_;
   AvOwner<AVIOContext> io_;
   AvOwner<AVFormatContext> input_;
   AVStream* video_ = nullptr;
+  std::vector<SoundTrack> sound_;
+  bool has_damaged_sound_ = false;
   AvOwner<AVPacket> packet_ = Own(av_packet_alloc());
+  int image_count_ = 0;
   int64_t packets_ = 0;
   int64_t end_of_last_packet_ = 0;
 };

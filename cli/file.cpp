@@ -1,11 +1,10 @@
 #include "file.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "messages.hpp"
@@ -18,17 +17,6 @@ std::string ExtensionOf(const std::string& path) {
   return extension.erase(0, 1);
 }
 
-bool IsNumberedPattern(const std::string& path) {
-  return av_filename_number_test(path.c_str()) != 0;
-}
-
-std::string NumberedPath(const std::string& pattern, int number) {
-  std::array<char, PATH_MAX> path{};
-  CheckAv(av_get_frame_filename(path.data(), path.size(), pattern.c_str(), number), pattern,
-          "number it");
-  return path.data();
-}
-
 std::unique_ptr<File> File::Open(const std::string& path) {
   if (path == kPipe) return std::make_unique<File>("standard input", stdin);
   auto file = std::make_unique<File>(path, std::fopen(path.c_str(), "rb"));
@@ -36,8 +24,13 @@ std::unique_ptr<File> File::Open(const std::string& path) {
   return file;
 }
 
-void File::Fail(std::string_view action) const {
-  throw FileError(name_, "cannot {} it: {}", action, std::generic_category().message(errno));
+void File::Fail(std::string_view action) const { throw SystemError(name_, action); }
+
+std::optional<double> File::ShareRead() const {
+  struct stat status{};
+  if (fstat(fileno(stream_.get()), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return static_cast<double>(ftello(stream_.get())) /
+         static_cast<double>(std::max<off_t>(status.st_size, 1));
 }
 
 std::span<const uint8_t> File::Peek(size_t size) {

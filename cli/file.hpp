@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,10 +17,6 @@ inline constexpr std::string_view kPipe = "-";
 // In lower case, without its dot.
 std::string ExtensionOf(const std::string& path);
 
-// For paths such as shot/%04d.png.
-bool IsNumberedPattern(const std::string& path);
-std::string NumberedPath(const std::string& pattern, int number);
-
 // An open file or pipe. FFmpeg's libraries go through this too, so they never take a name such as
 // "take:2.mov" for a protocol.
 class File {
@@ -29,6 +26,9 @@ class File {
   static std::unique_ptr<File> Open(const std::string& path);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+
+  // Nothing for a pipe.
+  [[nodiscard]] std::optional<double> ShareRead() const;
 
   // Both return less than was asked for only at the end of the file.
   std::span<const uint8_t> Peek(size_t size);

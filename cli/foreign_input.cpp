@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "formats.hpp"
+#include "labels.hpp"
+#include "linear_light.hpp"
 #include "messages.hpp"
 #include "repacker.hpp"
 
@@ -26,27 +28,61 @@ class ForeignInput final : public VideoInput {
   ForeignInput(std::unique_ptr<Demuxer> demuxer, const InputOptions& options,
                const Context& context)
       : VideoInput(options, context), demuxer_(std::move(demuxer)) {
-    clip_ = demuxer_->Describe();
+    clip_ = demuxer_->clip();
     OpenDecoder();
     // Only a decoded picture is sure to tell the format and the colour.
-    if (!DecodeFrame()) throw FileError(clip_.name, "holds no frames");
+    if (!(MaySkipPackets() ? DecodeOnePacket() : DecodeFrame()))
+      throw FileError(clip_.name, "holds no frames");
     first_is_waiting_ = true;
+    clip_.is_linear_light = IsLinearLight(static_cast<AVPixelFormat>(frame_->format));
     clip_.shape = View();
+    ReadLabels(*frame_, clip_);
   }
 
+  [[nodiscard]] std::optional<double> ShareRead() const override { return demuxer_->ShareRead(); }
+
  private:
+  [[nodiscard]] Demuxer* demuxer() const override { return demuxer_.get(); }
+
   void OpenDecoder() {
     const AVCodecParameters& parameters = *demuxer_->video().codecpar;
     const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
     if (codec == nullptr) {
-      throw FileError(clip_.name, "has {} video, which this system's FFmpeg cannot decode",
+      throw FileError(clip_.name,
+                      "has {} video, which this system's FFmpeg cannot decode; convert it with "
+                      "another program first",
                       avcodec_get_name(parameters.codec_id));
     }
     decoder_ = Own(avcodec_alloc_context3(codec));
     CheckAv(avcodec_parameters_to_context(decoder_.get(), &parameters), clip_.name, "decode it");
+    decoder_->pkt_timebase = demuxer_->video().time_base;
     decoder_->max_pixels = AvPixelLimit(options_.max_pixels);
     decoder_->thread_count = static_cast<int>(std::min(context_.Describe().threads, 16U));
     CheckAv(avcodec_open2(decoder_.get(), codec, nullptr), clip_.name, "decode it");
+  }
+
+  // Frames before the range need no decoding if each stands alone.
+  [[nodiscard]] bool MaySkipPackets() const {
+    const bool stand_alone =
+        clip_.container == "image2" ||
+        (avcodec_descriptor_get(decoder_->codec_id)->props & AV_CODEC_PROP_INTRA_ONLY) != 0;
+    return stand_alone && index() + 1 < options_.start;
+  }
+
+  const AVPacket* NextShownPacket() {
+    const AVPacket* packet = demuxer_->Next();
+    while (packet != nullptr && (packet->flags & AV_PKT_FLAG_DISCARD) != 0)
+      packet = demuxer_->Next();
+    return packet;
+  }
+
+  // Leaves nothing in the decoder's threads.
+  bool DecodeOnePacket() {
+    CheckAv(avcodec_send_packet(decoder_.get(), NextShownPacket()), clip_.name, "decode frame 0");
+    avcodec_send_packet(decoder_.get(), nullptr);
+    const bool has_frame = avcodec_receive_frame(decoder_.get(), frame_.get()) == 0;
+    avcodec_flush_buffers(decoder_.get());
+    return has_frame;
   }
 
   bool DecodeFrame() {
@@ -78,12 +114,33 @@ class ForeignInput final : public VideoInput {
     }
   }
 
-  bool Advance() override { return std::exchange(first_is_waiting_, false) || DecodeFrame(); }
+  std::optional<FrameTime> Advance() override {
+    if (!std::exchange(first_is_waiting_, false)) {
+      if (MaySkipPackets()) {
+        const AVPacket* packet = NextShownPacket();
+        return packet != nullptr ? std::optional(FrameTime{packet->pts, packet->duration})
+                                 : std::nullopt;
+      }
+      if (!DecodeFrame()) return std::nullopt;
+    }
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    return FrameTime{frame_->best_effort_timestamp, frame_->duration};
+#else
+    return FrameTime{frame_->best_effort_timestamp, frame_->pkt_duration};
+#endif
+  }
 
   kiln_picture View() {
     const auto format = static_cast<AVPixelFormat>(frame_->format);
-    kiln_picture picture =
-        PictureOf(*repacker_.Repack(frame_.get(), SharedFormatFor(format), clip_.name));
+    last_viewed_ = std::move(viewed_);
+    if (IsLinearLight(format)) {
+      if (!curve_) curve_.emplace(options_.color.transfer);
+      viewed_ = curve_->Encode(*frame_, clip_.name);
+    } else {
+      viewed_ =
+          Own(av_frame_clone(repacker_.Repack(frame_.get(), SharedFormatFor(format), clip_.name)));
+    }
+    kiln_picture picture = PictureOf(*viewed_);
     picture.color = Overridden(picture.color, options_.color);
     picture.field_order = FieldOrderOf(*frame_, demuxer_->video().codecpar->field_order);
     return picture;
@@ -105,6 +162,9 @@ class ForeignInput final : public VideoInput {
   AvOwner<AVCodecContext> decoder_;
   AvOwner<AVFrame> frame_ = Own(av_frame_alloc());
   Repacker repacker_;
+  std::optional<CurveEncoder> curve_;
+  AvOwner<AVFrame> viewed_;
+  AvOwner<AVFrame> last_viewed_;
   kiln_picture picture_{};
   std::exception_ptr read_failure_;
   bool first_is_waiting_ = false;

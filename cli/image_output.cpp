@@ -8,6 +8,7 @@
 #include "formats.hpp"
 #include "messages.hpp"
 #include "repacker.hpp"
+#include "sequence.hpp"
 
 namespace kiln::cli {
 namespace {

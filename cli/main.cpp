@@ -6,20 +6,36 @@
 
 #include <CLI/CLI.hpp>
 
+extern "C" {
+#include <libavutil/parseutils.h>
+}
+
 #include "commands.hpp"
 #include "formats.hpp"
+#include "help_files.hpp"
 
 namespace kiln::cli {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
-  framekiln encode clip.mp4 -o clip.mov --profile hq
+constexpr const char* kNotes = R"(Examples:
+  framekiln encode clip.mp4 -o clip.mov
   framekiln encode game.mp4 -o game.pwv1 --bitrate 200M
-  framekiln decode game.pwv1 -o frames/%06d.png
-  framekiln decode game.pwv1 -o - | ffplay -
-  framekiln quality game.mp4 game.pwv1
+  framekiln decode clip.mov -o frames/%06d.png
+  framekiln info clip.mov
 
+Each command has a --help of its own.
 Exit status: 0 done, 1 failed or damaged input, 2 wrong usage.)";
+
+constexpr const char* kEncodeExamples = R"(Examples:
+  framekiln encode clip.mp4 -o proxy.mov --profile proxy
+  framekiln encode shot.%04d.exr -o shot.mov --frame-rate 24 --transfer srgb
+  framekiln encode film.mxf -o part2.mov --start 1000 --frames 1000
+  framekiln encode game.mp4 -o game.pwv1 --bitrate 200M)";
+
+constexpr const char* kDecodeExamples = R"(Examples:
+  framekiln decode clip.mov -o frames/%06d.png
+  framekiln decode clip.mov -o still.tiff --start 100 --frames 1
+  framekiln decode game.pwv1 -o - | ffplay -)";
 
 // An option whose values are a few names.
 template <class Value, class Target>
@@ -83,9 +99,41 @@ void AddReading(CLI::App& app, Options& options, const char* name = "input") {
       app, "--matrix", input.color.matrix,
       {{"bt601", KILN_MATRIX_BT601}, {"bt709", KILN_MATRIX_BT709}, {"bt2020", KILN_MATRIX_BT2020}},
       "Override the input's matrix; for RGB, the one to convert to");
+  AddChoice<uint32_t>(app, "--primaries", input.color.primaries,
+                      {{"bt709", KILN_PRIMARIES_BT709},
+                       {"bt2020", KILN_PRIMARIES_BT2020},
+                       {"p3", AVCOL_PRI_SMPTE432},
+                       {"ntsc", AVCOL_PRI_SMPTE170M},
+                       {"pal", AVCOL_PRI_BT470BG}},
+                      "Override the input's primaries");
+  AddChoice<uint32_t>(app, "--transfer", input.color.transfer,
+                      {{"bt709", KILN_TRANSFER_BT709},
+                       {"srgb", KILN_TRANSFER_SRGB},
+                       {"pq", KILN_TRANSFER_PQ},
+                       {"hlg", KILN_TRANSFER_HLG},
+                       {"linear", AVCOL_TRC_LINEAR}},
+                      "Override the input's curve; for linear light such as EXR, the one to apply");
   AddChoice<kiln_range>(app, "--range", input.color.range,
                         {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
                         "Override the input's range; for RGB, the one to convert to");
+}
+
+void AddFrameRate(CLI::App& app, AVRational& rate) {
+  const auto set = [&rate](const std::string& text) {
+    // People write these for the rates of NTSC, which they only come near.
+    const std::map<std::string, int> ntsc{{"23.976", 24}, {"23.98", 24}, {"29.97", 30},
+                                          {"47.95", 48},  {"59.94", 60}, {"119.88", 120}};
+    if (ntsc.contains(text)) {
+      rate = {1000 * ntsc.at(text), 1001};
+    } else if (av_parse_video_rate(&rate, text.c_str()) < 0) {
+      throw CLI::ValidationError("--frame-rate",
+                                 text + " is not a rate such as 24, 29.97 or 30000/1001");
+    }
+  };
+  app.add_option_function<std::string>(
+         "--frame-rate", set,
+         "Show the same frames at this rate. Default: the input's timing, or 25 for images")
+      ->type_name("RATE");
 }
 
 void AddWriting(CLI::App& app, Options& options, const char* files,
@@ -94,6 +142,7 @@ void AddWriting(CLI::App& app, Options& options, const char* files,
   app.add_option("--format", options.output.format,
                  "Instead of going by the output's name; null does the work and writes nothing")
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  AddFrameRate(app, options.input.frame_rate);
   app.add_flag("-f,--force", options.output.rule.force, "Replace an existing output");
   app.add_flag("-q,--quiet", options.quiet, "Print only errors");
 }
@@ -200,6 +249,7 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
     return *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
   };
   CLI::App& encode = add("encode", "Encode a video", Encode);
+  encode.footer(kEncodeExamples);
   AddReading(encode, options);
   AddWriting(encode, options,
              "A .pwv1 file for PyroWave; a .mov, .mxf, .mkv or bare .icpf file for ProRes",
@@ -208,6 +258,7 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   AddProres(encode, options.encode);
 
   CLI::App& decode = add("decode", "Decode a video to Y4M, raw planes or images", Decode);
+  decode.footer(kDecodeExamples);
   AddReading(decode, options);
   AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
              {"y4m", "raw", "png", "tiff", "dpx", "null"});
@@ -244,6 +295,18 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   add("devices", "List the CPU and the GPUs", Devices);
 }
 
+// Frame numbers often come padded with zeros, which the parser would take for octal.
+void ReadNumbersAsDecimal(CLI::App& app) {
+  for (CLI::App* command : app.get_subcommands({})) {
+    for (CLI::Option* option : command->get_options()) {
+      if (option->get_type_name().find("INT") == std::string::npos) continue;
+      option->transform([](const std::string& text) {
+        return std::regex_replace(text, std::regex(R"(^0+(?=\d))"), "");
+      });
+    }
+  }
+}
+
 ExitStatus Run(int argc, char** argv) {
   CLI::App app("Encodes and decodes PyroWave and ProRes video.", "framekiln");
   app.set_version_flag("--version", fmt::format("framekiln {}.{}.{}", KILN_VERSION_MAJOR,
@@ -252,11 +315,21 @@ ExitStatus Run(int argc, char** argv) {
   Options options;
   Command command = nullptr;
   AddCommands(app, options, command);
-  app.footer(kExamples);
+  ReadNumbersAsDecimal(app);
+  std::string help_kind;
+  app.add_subcommand("help-file", "Print the manual page or a shell's completions")
+      ->add_option("kind", help_kind, "man, bash, zsh or fish")
+      ->required()
+      ->check(CLI::IsMember({"man", "bash", "zsh", "fish"}));
+  app.footer(kNotes);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kWrongUsage;
+  }
+  if (!help_kind.empty()) {
+    fmt::print("{}", HelpFile(app, help_kind));
+    return kDone;
   }
   if (command == nullptr) {
     fmt::print(stderr, "{}", app.help());

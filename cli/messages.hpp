@@ -1,10 +1,14 @@
 // Errors and notes. Standard output is kept for results, since it may be a pipe of video.
 #pragma once
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include <fmt/format.h>
 
@@ -26,9 +30,37 @@ class FileError : public std::runtime_error {
             fmt::format("{}: {}", path, fmt::format(cause, std::forward<Args>(args)...))) {}
 };
 
+// What to do about an errno, or nothing.
+inline std::string_view AdviceFor(int error) {
+  if (error == ENOENT) return "check its name and its folder";
+  if (error == EACCES || error == EROFS) return "check its permissions and its folder's";
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG)
+    return "make room, or write to another disk";
+  return error == EISDIR ? "name a file in it, or numbered images such as shot/%04d.png" : "";
+}
+
+// For errno. `action` is a verb.
+inline FileError SystemError(std::string_view path, std::string_view action) {
+  const int error = errno;
+  const std::string_view advice = AdviceFor(error);
+  return {path,
+          "cannot {} it: {}{}{}",
+          action,
+          std::generic_category().message(error),
+          advice.empty() ? "" : "; ",
+          advice};
+}
+
+// What wipes a progress bar off the terminal. Empty if standard error is no terminal.
+inline std::string_view WipeLine() {
+  static const bool kIsTerminal = isatty(STDERR_FILENO) != 0;
+  return kIsTerminal ? "\r\033[K" : "";
+}
+
 template <class... Args>
 void Note(fmt::format_string<Args...> message, Args&&... args) {
-  fmt::print(stderr, "framekiln: {}\n", fmt::format(message, std::forward<Args>(args)...));
+  fmt::print(stderr, "{}framekiln: {}\n", WipeLine(),
+             fmt::format(message, std::forward<Args>(args)...));
 }
 
 // Names the file in whatever the library throws during `work`.

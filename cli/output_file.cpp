@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "messages.hpp"
+#include "sequence.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -63,9 +64,7 @@ OutputFile::OutputFile(const std::string& path, OverwriteRule rule)
   }
   std::FILE* stream =
       unfinished_.empty() ? std::fopen(path.c_str(), "wb") : std::fopen(unfinished_.c_str(), "wbx");
-  if (stream == nullptr) {
-    throw FileError(path, "cannot create it: {}", std::generic_category().message(errno));
-  }
+  if (stream == nullptr) throw SystemError(path, "create");
   file_ = std::make_unique<File>(path, stream);
   if (!unfinished_.empty()) unfinished_file = unfinished_.c_str();
 }

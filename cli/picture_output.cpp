@@ -31,17 +31,19 @@ std::span<const uint8_t> BytesOf(const kiln_picture& picture) {
 class Y4mOutput final : public PictureOutput {
  public:
   Y4mOutput(const OutputOptions& options, const Clip& clip)
-      : muxer_(options.path, options.rule, "yuv4mpegpipe", clip) {
+      : muxer_(options.path, options.rule, "yuv4mpegpipe", clip, FramePeriodOf(clip)) {
     muxer_.video().codec_id = AV_CODEC_ID_WRAPPED_AVFRAME;
     muxer_.Start();
   }
   void Write(const kiln_picture& picture, int64_t /*number*/) override {
-    muxer_.Write({reinterpret_cast<const uint8_t*>(FrameOf(picture).get()), sizeof(AVFrame)});
+    muxer_.Write({reinterpret_cast<const uint8_t*>(FrameOf(picture).get()), sizeof(AVFrame)},
+                 {frames_++, 1});
   }
   void Finish() override { muxer_.Finish(); }
 
  private:
   Muxer muxer_;
+  int64_t frames_ = 0;
 };
 
 class RawOutput final : public PictureOutput {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <tuple>
 #include <vector>
 
 extern "C" {
@@ -34,8 +35,11 @@ class BareReader final : public CodedReader {
     stream_ =
         About(file_->name(), [&] { return Probe(KILN_CODEC_PRORES, file_->Peek(kLargestHeader)); });
     container_ = stream_;
+    color_in_frames_ = stream_.color;
     clip_ = {.name = file_->name(), .container = "none", .codec = "prores"};
   }
+
+  [[nodiscard]] std::optional<double> ShareRead() const override { return file_->ShareRead(); }
 
   std::optional<CodedFrame> Next() override {
     const std::span<const uint8_t> prefix = file_->Peek(kPrefixBytes);
@@ -56,9 +60,10 @@ class BareReader final : public CodedReader {
 class ContainerReader final : public CodedReader {
  public:
   explicit ContainerReader(std::unique_ptr<Demuxer> demuxer) : demuxer_(std::move(demuxer)) {
-    clip_ = demuxer_->Describe();
+    clip_ = demuxer_->clip();
     const AVCodecParameters& track = *demuxer_->video().codecpar;
     stream_ = ProbeFirstFrames();
+    color_in_frames_ = stream_.color;
     container_ = Sized<kiln_stream_info>({.codec = KILN_CODEC_PRORES,
                                           .width = static_cast<uint32_t>(track.width),
                                           .height = static_cast<uint32_t>(track.height),
@@ -77,9 +82,12 @@ class ContainerReader final : public CodedReader {
     stream_.is_opaque = clip_.container == "mov" && track.bits_per_coded_sample == 24 ? 1 : 0;
   }
 
+  [[nodiscard]] Demuxer* demuxer() const override { return demuxer_.get(); }
+  [[nodiscard]] std::optional<double> ShareRead() const override { return demuxer_->ShareRead(); }
+
   std::optional<CodedFrame> Next() override {
     if (probed_.empty()) return NextPacket();
-    frame_ = std::move(probed_.front());
+    std::tie(frame_, stamp_) = std::move(probed_.front());
     probed_.pop_front();
     return frame_;
   }
@@ -87,6 +95,7 @@ class ContainerReader final : public CodedReader {
  private:
   std::optional<CodedFrame> NextPacket() {
     while (const AVPacket* packet = demuxer_->Next()) {
+      stamp_ = {packet->pts, packet->duration};
       // An edit list leaves such frames out.
       if ((packet->flags & AV_PKT_FLAG_DISCARD) == 0) return CodedFrame(packet->data, packet->size);
     }
@@ -98,7 +107,7 @@ class ContainerReader final : public CodedReader {
     while (probed_.size() < kMaxFramesToProbe) {
       const std::optional<CodedFrame> frame = NextPacket();
       if (!frame) break;
-      probed_.emplace_back(frame->begin(), frame->end());
+      probed_.emplace_back(std::vector(frame->begin(), frame->end()), stamp_);
       auto stream = Sized<kiln_stream_info>();
       if (kiln_probe(KILN_CODEC_PRORES, frame->data(), frame->size(), &stream) == KILN_OK)
         return stream;
@@ -108,7 +117,7 @@ class ContainerReader final : public CodedReader {
   }
 
   std::unique_ptr<Demuxer> demuxer_;
-  std::deque<std::vector<uint8_t>> probed_;
+  std::deque<std::pair<std::vector<uint8_t>, FrameTime>> probed_;
 };
 
 }  // namespace

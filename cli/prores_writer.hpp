@@ -8,7 +8,9 @@
 
 namespace kiln::cli {
 
-// QuickTime, MXF, Matroska, or bare frames back to back.
+// QuickTime, MXF or Matroska.
+bool IsMovieFormat(const std::string& format);
+// Those, or bare frames back to back.
 bool IsProresFormat(const std::string& format);
 
 // The container takes its labels from the first frame, so the two agree. Fails for what the

@@ -35,6 +35,8 @@ class Reader final : public CodedReader {
     clip_ = {.name = file_->name(), .container = "pwv1", .codec = "pyrowave"};
   }
 
+  [[nodiscard]] std::optional<double> ShareRead() const override { return file_->ShareRead(); }
+
   std::optional<CodedFrame> Next() override {
     SizeField field{};
     const size_t field_bytes = file_->Read(field);
@@ -57,7 +59,7 @@ class Writer final : public CodedWriter {
     output_.file().Write(HeaderOf(stream));
   }
 
-  void Write(CodedFrame frame) override {
+  void Write(CodedFrame frame, FrameTime /*time*/) override {
     output_.file().Write(std::bit_cast<SizeField>(static_cast<uint32_t>(frame.size())));
     output_.file().Write(frame);
   }

@@ -24,12 +24,7 @@ const AVFrame* Repacker::Repack(const AVFrame* source, AVPixelFormat format,
   const int* factors = sws_getCoefficients(SWS_CS_DEFAULT);
   sws_setColorspaceDetails(scaler_.get(), factors, 0, factors, 0, 0, 1 << 16, 1 << 16);
 
-  av_frame_unref(result_.get());
-  result_->format = format;
-  result_->width = frame.width;
-  result_->height = frame.height;
-  CheckAv(av_frame_get_buffer(result_.get(), 0), path, "allocate a picture");
-  CheckAv(av_frame_copy_props(result_.get(), &frame), path, "allocate a picture");
+  result_ = FrameLike(frame, format, path);
   CheckAv(sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, result_->data,
                     result_->linesize),
           path, "convert a picture");

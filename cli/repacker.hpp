@@ -21,7 +21,7 @@ class Repacker {
   };
 
   std::unique_ptr<SwsContext, Free> scaler_;
-  AvOwner<AVFrame> result_ = Own(av_frame_alloc());
+  AvOwner<AVFrame> result_;
 };
 
 }  // namespace kiln::cli

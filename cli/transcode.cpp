@@ -5,29 +5,32 @@
 #include "clip_encoder.hpp"
 #include "commands.hpp"
 #include "formats.hpp"
+#include "frame_feed.hpp"
+#include "labels.hpp"
+#include "losses.hpp"
+#include "progress.hpp"
 #include "prores_writer.hpp"
 #include "pwv1.hpp"
-#include "timing.hpp"
 
 namespace kiln::cli {
 namespace {
 
-void NoteLosses(const Options& options, const std::vector<std::string>& lost) {
-  if (lost.empty() || options.quiet || options.output.path.empty()) return;
-  Note("{} does not keep the input's {}", options.output.path, fmt::join(lost, ", "));
+// Reading and writing go on beside the codec, unless there is to be one thread.
+std::launch PolicyOf(const Options& options) {
+  return options.context.threads == 1 ? std::launch::deferred : std::launch::async;
 }
 
-std::vector<std::string> LostInStream(const Clip& clip, const kiln_stream_info& stream) {
-  const bool is_pyrowave = stream.codec == KILN_CODEC_PYROWAVE;
-  std::vector<std::string> lost;
-  if (clip.has_sound) lost.emplace_back("sound");
-  if (FormatTraits(clip.shape.format).has_alpha && stream.alpha_depth == 0)
-    lost.emplace_back("alpha");
-  if (is_pyrowave && clip.shape.field_order != KILN_PROGRESSIVE) lost.emplace_back("field order");
-  if (is_pyrowave && clip.aspect_numerator != clip.aspect_denominator)
-    lost.emplace_back("pixel aspect");
-  if (clip.is_rotated) lost.emplace_back("rotation");
-  return lost;
+std::unique_ptr<VideoInput> OpenInput(const InputOptions& options, Contexts& contexts) {
+  auto input = VideoInput::Open(options, contexts);
+  const uint32_t transfer = options.color.transfer;
+  const bool has_curve = transfer == KILN_TRANSFER_BT709 || transfer == KILN_TRANSFER_SRGB ||
+                         transfer == AVCOL_TRC_LINEAR;
+  if (input->clip().is_linear_light && !has_curve) {
+    throw FileError(input->clip().name,
+                    "holds linear light, and no one curve is right for it; give --transfer srgb or "
+                    "--transfer bt709, which clip what is brighter than white");
+  }
+  return input;
 }
 
 kiln_codec CodecFor(const Options& options) {
@@ -41,49 +44,50 @@ kiln_codec CodecFor(const Options& options) {
                   options.output.path));
 }
 
-std::unique_ptr<CodedWriter> OpenWriter(const OutputOptions& output, const Clip& clip,
+std::unique_ptr<CodedWriter> OpenWriter(const OutputOptions& output, Clip clip, int64_t first_index,
                                         const kiln_stream_info& stream, CodedFrame first_frame) {
-  if (output.format == "null") return nullptr;
-  if (stream.codec == KILN_CODEC_PRORES)
-    return WriteProres(output, clip, stream.profile, first_frame);
-  return WritePwv1(output.path, output.rule, stream);
+  if (output.format == "null") return std::make_unique<CodedWriter>();
+  if (stream.codec == KILN_CODEC_PYROWAVE) return WritePwv1(output.path, output.rule, stream);
+  clip.timecode = TimecodeAt(clip, first_index);
+  return WriteProres(output, clip, stream.profile, first_frame);
 }
 
-std::vector<std::string> LostInPictures(const Clip& clip, kiln_pixel_format format) {
-  std::vector<std::string> lost;
-  if (FormatTraits(clip.shape.format).has_alpha && !FormatTraits(format).has_alpha) {
-    lost.emplace_back("alpha");
-  }
-  const kiln_color& color = clip.shape.color;
-  if (color.primaries == KILN_PRIMARIES_BT2020 || color.transfer == KILN_TRANSFER_PQ ||
-      color.transfer == KILN_TRANSFER_HLG) {
-    lost.emplace_back("labels for wide colour or HDR");
-  }
-  return lost;
-}
-
-// What a run did, for its last line.
-class Tally {
+// Shows how a run is going, and in the end what it did.
+class Report {
  public:
-  [[nodiscard]] bool is_empty() const { return frames_ == 0; }
+  Report(const Options& options, const VideoInput& input)
+      : options_(options), input_(input), progress_(std::in_place, !options.quiet) {}
 
-  void Add(size_t coded_bytes) {
-    ++frames_;
+  void Add(const FedFrame& frame, size_t coded_bytes) {
     bytes_ += coded_bytes;
+    progress_->Show(++frames_, frame.share_done);
   }
 
-  void Report(const char* verb, const Clip& clip, const Context& context) const {
+  ExitStatus Finish(const char* verb, const std::string& format, const kiln_picture& result,
+                    const Context& context) {
+    progress_.reset();
+    if (input_.link() != nullptr) Note("{}", input_.link()->Summary());
+    const ExitStatus status = input_.is_damaged() ? kFailed : kDone;
+    if (options_.quiet) return status;
+
+    const Clip& clip = input_.clip();
+    const auto lost = ListLosses(clip, input_.timeline().is_variable(), format, result);
+    if (!lost.empty() && format != "null")
+      Note("{} does not keep the input's {}", options_.output.path, fmt::join(lost, ", "));
     const auto frames = static_cast<double>(frames_);
     const double mean = static_cast<double>(bytes_) / frames;
     std::string size = bytes_ != 0 ? fmt::format(", {:.0f} bytes each", mean) : "";
-    if (bytes_ != 0 && clip.rate_numerator != 0) {
+    if (bytes_ != 0 && clip.rate_numerator != 0)
       size += fmt::format(" ({:.1f} Mbit/s)", 8e-6 * mean * clip.frame_rate());
-    }
     Note("{} {} of {}x{}{}, at {:.0f} fps on {}", verb, Count(frames_, "frame"), clip.shape.width,
          clip.shape.height, size, frames / stopwatch_.seconds(), DeviceOf(context));
+    return status;
   }
 
  private:
+  const Options& options_;
+  const VideoInput& input_;
+  std::optional<Progress> progress_;
   Stopwatch stopwatch_;
   int64_t frames_ = 0;
   uint64_t bytes_ = 0;
@@ -93,56 +97,67 @@ class Tally {
 
 ExitStatus Encode(const Options& options) {
   const kiln_codec codec = CodecFor(options);
+  const std::string format = options.output.FormatOr("pwv1");
+  InputOptions input_options = options.input;
+  input_options.decodes_sound = IsMovieFormat(format);
   Contexts contexts(options.context);
-  const auto input = VideoInput::Open(options.input, contexts);
+  const auto input = OpenInput(input_options, contexts);
   const Context& context = contexts.For(codec);
   ClipEncoder encoder(context, codec, input->clip(), options);
-  std::unique_ptr<CodedWriter> writer;
+  Report report(options, *input);
+  FrameFeed feed(*input, PolicyOf(options), format == "mxf");
 
-  Tally tally;
-  while (const kiln_picture* picture = input->Next()) {
-    const CodedFrame frame = encoder.Encode(*picture);
-    if (tally.is_empty()) {
-      writer = OpenWriter(options.output, input->clip(), encoder.stream(), frame);
-      NoteLosses(options, LostInStream(input->clip(), encoder.stream()));
+  std::unique_ptr<CodedWriter> writer;
+  std::future<void> writing;
+  while (std::optional<FedFrame> frame = feed.Next()) {
+    const CodedFrame coded = encoder.Encode(frame->picture);
+    report.Add(*frame, coded.size());
+    if (writer) {
+      writing.get();
+    } else {
+      writer = OpenWriter(options.output, input->clip(), frame->index, encoder.stream(), coded);
     }
-    if (writer) writer->Write(frame);
-    tally.Add(frame.size());
+    writing = std::async(PolicyOf(options), [&writer, coded, fed = std::move(*frame)] {
+      writer->Write(coded, fed.time);
+      for (const SoundChunk& chunk : fed.sound) writer->WriteSound(chunk);
+    });
   }
-  if (writer) writer->Finish();
-  if (!options.quiet) tally.Report("encoded", input->clip(), context);
-  return input->is_damaged() ? kFailed : kDone;
+  writing.get();
+  for (auto sound = feed.MoreSound(); !sound.empty(); sound = feed.MoreSound()) {
+    for (const SoundChunk& chunk : sound) writer->WriteSound(chunk);
+  }
+  writer->Finish();
+  const kiln_picture result{
+      .format = PlanarFormat(KILN_CHROMA_444, 8, encoder.stream().alpha_depth != 0)};
+  return report.Finish("encoded", format, result, context);
 }
 
 ExitStatus Decode(const Options& options) {
   PictureOutput::CheckKind(options.output);
   Contexts contexts(options.context);
-  const auto input = VideoInput::Open(options.input, contexts);
-  const kiln_pixel_format format =
-      PictureOutput::ChooseFormat(options.output, input->clip().shape.format, options.pixel_format);
-  input->Request(format, {});
+  const auto input = OpenInput(options.input, contexts);
+  input->Request(
+      PictureOutput::ChooseFormat(options.output, input->clip().shape.format, options.pixel_format),
+      {});
   if (options.input.link && input->link() == nullptr)
     throw UsageError("only PyroWave goes through a link with --loss");
-  if (options.input.reduction != 1 &&
-      (input->stream() == nullptr || input->stream()->codec != KILN_CODEC_PRORES))
+  if (options.input.reduction != 1 && input->clip().codec != "prores")
     throw UsageError("only ProRes decodes at another --size");
+  Report report(options, *input);
+  FrameFeed feed(*input, PolicyOf(options));
 
-  Tally tally;
-  const kiln_picture* picture = input->Next();
+  std::optional<FedFrame> frame = feed.Next();
   Clip decoded = input->clip();
-  decoded.shape = *picture;
+  decoded.shape = frame->picture;
   OutputOptions output_options = options.output;
   output_options.threads = input->context().Describe().threads;
   const auto output = PictureOutput::Open(output_options, decoded);
-  NoteLosses(options, LostInPictures(input->clip(), format));
-  for (; picture != nullptr; picture = input->Next()) {
-    output->Write(*picture, input->index());
-    tally.Add(input->coded_frame().size());
+  for (; frame; frame = feed.Next()) {
+    output->Write(frame->picture, frame->index);
+    report.Add(*frame, frame->coded_bytes);
   }
   output->Finish();
-  if (input->link() != nullptr) Note("{}", input->link()->Summary());
-  if (!options.quiet) tally.Report("decoded", decoded, input->context());
-  return input->is_damaged() ? kFailed : kDone;
+  return report.Finish("decoded", options.output.FormatOr("y4m"), decoded.shape, input->context());
 }
 
 }  // namespace kiln::cli

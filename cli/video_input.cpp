@@ -9,6 +9,7 @@
 #include "messages.hpp"
 #include "prores_reader.hpp"
 #include "pwv1.hpp"
+#include "sequence.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -24,9 +25,7 @@ bool IsPacked(const kiln_picture& picture) {
                             });
 }
 
-}  // namespace
-
-std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, Contexts& contexts) {
+std::unique_ptr<VideoInput> OpenByContents(const InputOptions& options, Contexts& contexts) {
   const std::string& path = options.path;
   if (IsNumberedPattern(path) && !std::filesystem::exists(path)) {
     return OpenForeignInput(std::make_unique<Demuxer>(path, options.max_pixels), options,
@@ -38,32 +37,83 @@ std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, Contex
   if (IsBareProres(*file))
     return OpenCodedInput(ReadBareProres(std::move(file)), options,
                           contexts.For(KILN_CODEC_PRORES));
-  auto demuxer = std::make_unique<Demuxer>(std::move(file), options.max_pixels);
+  auto demuxer =
+      std::make_unique<Demuxer>(std::move(file), options.max_pixels, options.decodes_sound);
   if (demuxer->video().codecpar->codec_id == AV_CODEC_ID_PRORES) {
     return OpenCodedInput(ReadProres(std::move(demuxer)), options, contexts.For(KILN_CODEC_PRORES));
   }
   return OpenForeignInput(std::move(demuxer), options, contexts.cpu());
 }
 
+}  // namespace
+
+std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, Contexts& contexts) {
+  auto input = OpenByContents(options, contexts);
+  input->SetTiming();
+  return input;
+}
+
+void VideoInput::SetTiming() {
+  if (options_.frame_rate.num != 0) {
+    if (!sound().empty())
+      throw FileError(clip_.name,
+                      "has sound, which --frame-rate would put out of step; leave that option out");
+    clip_.rate_numerator = options_.frame_rate.num;
+    clip_.rate_denominator = options_.frame_rate.den;
+    clip_.time_base = {0, 1};
+  }
+  timeline_.emplace(clip_);
+}
+
+std::span<SoundTrack> VideoInput::sound() const {
+  return demuxer() != nullptr ? demuxer()->sound() : std::span<SoundTrack>();
+}
+
+void VideoInput::FinishSound(int64_t time) {
+  if (sound().empty()) return;
+  try {
+    demuxer()->ReadSoundUntil(time, timeline_->tick());
+  } catch (const FileError& error) {
+    ++damage_count_;
+    Note("{}", error.what());
+  }
+  if (demuxer()->has_damaged_sound())
+    ReportDamage("some of its sound is damaged, and became silence");
+}
+
+bool VideoInput::Step() {
+  const std::optional<FrameTime> stamp = Advance();
+  reached_end_ = !stamp;
+  if (!stamp) return false;
+  time_ = timeline_->Place(*stamp);
+  if (++index_ > 0 && index_ <= options_.start) {
+    for (SoundTrack& track : sound())
+      track.DropUntil(track.PositionAt(time_.start, timeline_->tick()));
+  }
+  return true;
+}
+
 void VideoInput::Request(kiln_pixel_format format, const kiln_color& color) {
-  requested_.emplace(context_, format, clip_.shape.width, clip_.shape.height);
+  requested_.emplace(context_, format, clip_.shape);
   requested_color_ = color;
 }
 
 const kiln_picture* VideoInput::AsRequested(const kiln_picture& picture) {
   if (!requested_) return &picture;
-  if (picture.format == requested_->format && !ChangesSamples(picture.color, requested_color_) &&
-      IsPacked(picture)) {
+  if (picture.format == requested_->newest().format &&
+      !ChangesSamples(picture.color, requested_color_) && IsPacked(picture)) {
     return &picture;
   }
-  requested_->color = requested_color_;
-  About(clip_.name, [&] { Check(kiln_picture_convert(context_.get(), &picture, &*requested_)); });
-  return &*requested_;
+  requested_->spare().color = requested_color_;
+  About(clip_.name,
+        [&] { Check(kiln_picture_convert(context_.get(), &picture, &requested_->spare())); });
+  requested_->KeepSpare();
+  return &requested_->newest();
 }
 
 const kiln_picture* VideoInput::NextInRange() {
-  while (index_ + 1 - options_.start < options_.frames && Advance()) {
-    if (++index_ < options_.start) continue;
+  while (index_ + 1 - options_.start < options_.frames && Step()) {
+    if (index_ < options_.start) continue;
     if (const kiln_picture* picture = CurrentPicture()) return picture;
   }
   return nullptr;
@@ -90,9 +140,7 @@ const kiln_picture* VideoInput::Next() {
 
 bool VideoInput::Skip() {
   try {
-    if (!Advance()) return false;
-    ++index_;
-    return true;
+    return Step();
   } catch (const FileError& error) {
     ++damage_count_;
     Note("{}", error.what());

@@ -17,6 +17,7 @@ add_library(kiln_test_support STATIC
 target_include_directories(kiln_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(kiln_test_support PUBLIC
   KILN_VECTORS_DIR="${KILN_VECTORS_DIR}"
+  KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   KILN_TOOLS_DIR="${PROJECT_BINARY_DIR}"
 )
 target_link_libraries(kiln_test_support PUBLIC GTest::gmock_main)
@@ -77,13 +78,19 @@ if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   find_package(nlohmann_json REQUIRED)
   kiln_add_tests(kiln_tool_tests
     tool/files_test.cpp
+    tool/footage_test.cpp
     tool/prores_decode_test.cpp
     tool/prores_encode_test.cpp
     tool/pyrowave_test.cpp
     tool/shell.cpp
+    tool/sound_and_time_test.cpp
     tool/streaming_test.cpp
   )
   target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
   add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench
     decode_file encode_file udp_stream vulkan_client)
+endif()
+if(TARGET kiln_tool_tests AND KILN_BUILD_GSTREAMER AND KILN_INSTALL)
+  target_sources(kiln_tool_tests PRIVATE tool/gstreamer_test.cpp tool/package_test.cpp)
+  add_dependencies(kiln_tool_tests framekiln_help framekiln_static gstframekiln)
 endif()

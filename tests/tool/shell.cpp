@@ -17,6 +17,7 @@ void ShellTest::SetUp() {
   fs::create_directory(folder_);
   fs::current_path(folder_);
   setenv("TOOLS", KILN_TOOLS_DIR, 1);
+  setenv("SOURCE", KILN_SOURCE_DIR, 1);
   setenv("VECTORS", KILN_VECTORS_DIR, 1);
 }
 

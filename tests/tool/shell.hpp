@@ -29,7 +29,8 @@ class ShellTest : public testing::Test {
   void SetUp() override;
   void TearDown() override;
 
-  // `framekiln` is the one just built, and $VECTORS the folder of other encoders' streams.
+  // `framekiln` is the one just built in $TOOLS from $SOURCE, and $VECTORS the folder of other
+  // encoders' streams.
   static Outcome Sh(const std::string& command);
   // Returns its text, and throws if it fails.
   static std::string Must(const std::string& command);

@@ -1,0 +1,15 @@
+// What an output cannot hold of its input.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clip.hpp"
+
+namespace kiln::cli {
+
+// `format` is as --format names it, and `result` is the shape of the output's pictures.
+std::vector<std::string> ListLosses(const Clip& clip, bool has_variable_timing,
+                                    const std::string& format, const kiln_picture& result);
+
+}  // namespace kiln::cli

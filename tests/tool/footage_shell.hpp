@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "support/files.hpp"
+#include "tool/shell.hpp"
+
+namespace kiln::test {
+
+// Makes footage with FFmpeg, and judges the tool's output by ffprobe and FFmpeg's own decode.
+class FootageTest : public ShellTest {
+ protected:
+  static void Ffmpeg(const std::string& arguments) { Must("ffmpeg -v error -y " + arguments); }
+  static std::string Pictures(const std::string& rate = "25", double seconds = 1) {
+    return "-f lavfi -i testsrc2=s=96x64:r=" + rate + ":d=" + std::to_string(seconds) + " ";
+  }
+  static std::string Noise(int rate = 48000, double seconds = 1, int seed = 1) {
+    return "-f lavfi -i anoisesrc=a=0.3:r=" + std::to_string(rate) +
+           ":d=" + std::to_string(seconds) + ":seed=" + std::to_string(seed) + " ";
+  }
+
+  // Values with spaces between.
+  static std::string Probe(const std::string& path, const std::string& entries,
+                           const std::string& streams = "v") {
+    return Must("ffprobe -v error -select_streams " + streams + " -show_entries " + entries +
+                " -of default=nw=1:nk=1 '" + path + "' | xargs echo -n");
+  }
+  static Buffer SoundOf(const std::string& path, int track = 0, const std::string& options = "") {
+    Ffmpeg("-i " + path + " -map 0:a:" + std::to_string(track) + " " + options + " -f s24le sound");
+    return ReadFile("sound");
+  }
+  static Buffer FramesOf(const std::string& path) {
+    Ffmpeg("-i " + path + " -map 0:v -c copy -f rawvideo frames");
+    return ReadFile("frames");
+  }
+  // As a player would show them, going by each file's own labels.
+  static double PsnrInRgb(const std::string& a, const std::string& b) {
+    const std::string text =
+        Must("ffmpeg -i '" + a + "' -i '" + b +
+             "' -lavfi "
+             "'[0]scale=flags=accurate_rnd+full_chroma_int,format=gbrp16,setpts=N/"
+             "TB[a];[1]scale=flags=accurate_rnd+full_chroma_int,format=gbrp16,setpts=N/"
+             "TB[b];[a][b]psnr' -f null -");
+    return std::stod(text.substr(text.rfind("average:") + 8));
+  }
+};
+
+}  // namespace kiln::test
