@@ -23,6 +23,16 @@ AVPixelFormat SharedFormatFor(AVPixelFormat format) {
                                    : ToAv(PlanarFormat(traits.chroma, 16, traits.has_alpha));
 }
 
+// Only libvpx reads the alpha that WebM keeps beside the frames.
+const AVCodec* FindDecoder(const AVStream& track) {
+  const AVCodecID id = track.codecpar->codec_id;
+  const AVDictionaryEntry* alpha = av_dict_get(track.metadata, "alpha_mode", nullptr, 0);
+  if (alpha == nullptr || alpha->value != std::string_view("1") ||
+      (id != AV_CODEC_ID_VP8 && id != AV_CODEC_ID_VP9))
+    return avcodec_find_decoder(id);
+  return avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+}
+
 class ForeignInput final : public VideoInput {
  public:
   ForeignInput(std::unique_ptr<Demuxer> demuxer, const InputOptions& options,
@@ -46,7 +56,7 @@ class ForeignInput final : public VideoInput {
 
   void OpenDecoder() {
     const AVCodecParameters& parameters = *demuxer_->video().codecpar;
-    const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
+    const AVCodec* codec = FindDecoder(demuxer_->video());
     if (codec == nullptr) {
       throw FileError(clip_.name,
                       "has {} video, which this system's FFmpeg cannot decode; convert it with "
@@ -141,6 +151,9 @@ class ForeignInput final : public VideoInput {
           Own(av_frame_clone(repacker_.Repack(frame_.get(), SharedFormatFor(format), clip_.name)));
     }
     kiln_picture picture = PictureOf(*viewed_);
+    // DPX's writers say "linear" of anything that is not logarithmic.
+    if (decoder_->codec_id == AV_CODEC_ID_DPX && picture.color.transfer == AVCOL_TRC_LINEAR)
+      picture.color.transfer = AVCOL_TRC_UNSPECIFIED;
     picture.color = Overridden(picture.color, options_.color);
     picture.field_order = FieldOrderOf(*frame_, demuxer_->video().codecpar->field_order);
     return picture;

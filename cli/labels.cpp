@@ -59,7 +59,8 @@ void AddExtra(Clip& clip, const char* name) {
 
 Tags TagsOf(const AVDictionary* metadata) {
   static const std::regex kStale(
-      "encoder|vendor_id|handler_name|major_brand|minor_version|compatible_brands|timecode|rotate|"
+      "alpha_mode|encoder|vendor_id|handler_name|major_brand|minor_version|compatible_brands|"
+      "timecode|rotate|"
       "duration.*|bps.*|number_of_.*|_statistics.*|.*uid|.*umid|operational_pattern_ul|company_"
       "name|product_.*|application_platform|toolkit_.*",
       std::regex::icase);

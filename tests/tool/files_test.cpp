@@ -54,6 +54,12 @@ TEST_F(ToolFiles, NamesAreOnlyNames) {
   EXPECT_TRUE(std::filesystem::exists("pipe:1.y4m"));
 }
 
+TEST_F(ToolFiles, NumbersPaddedWithZerosAreDecimal) {
+  MakeVideo("in.y4m", "", "32x32", 20);
+  Must("framekiln decode in.y4m -o %d.png --start 0010 --frames 01");
+  EXPECT_THAT(Files(), ElementsAre("10.png", "in.y4m"));
+}
+
 TEST_F(ToolFiles, WrongUsageHasItsOwnStatus) {
   MakeVideo("in.y4m");
   for (const auto& [arguments, hint] :

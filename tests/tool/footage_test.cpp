@@ -33,6 +33,13 @@ TEST_F(Footage, NumberedImagesStartAnywhereUnderAnyName) {
               Exits(1, "count of digits"));
 }
 
+TEST_F(Footage, WebmKeepsItsAlphaAndDpxIsNotTakenForLinearLight) {
+  Ffmpeg(std::string(kSmooth) + "-c:v libvpx-vp9 -pix_fmt yuva420p in.webm -frames:v 1 in.dpx");
+  Must("framekiln encode in.webm -o webm.mov && framekiln encode in.dpx -o dpx.mov");
+  EXPECT_EQ(Probe("webm.mov", "stream=profile,pix_fmt"), "4444 yuva444p12le");
+  EXPECT_EQ(Probe("dpx.mov", "stream=color_transfer"), "unknown");
+}
+
 TEST_F(Footage, LinearLightNeedsACurve) {
   for (const std::string precision : {"half", "float"}) {
     // Green, blue and red are 0.125, and alpha is 0.5.

@@ -94,7 +94,7 @@ TEST_F(Package, FetchContentBuildsTheLibraryAloneWithoutVulkan) {
       "init -qb main && git add . && git -c user.name=test -c user.email=test commit -qm copy");
   Must(
       "cmake -G Ninja -S $SOURCE/tests/package -B build -DKILN_REPOSITORY=file://$PWD/origin "
-      "-DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC && cmake --build build");
+      "&& cmake --build build");
   EXPECT_EQ(
       Must("grep -ciE '^(KILN_GLSLC|KILN_VULKAN_INCLUDE_DIR|FFMPEG)' build/CMakeCache.txt || true"),
       "0\n");
