@@ -100,6 +100,8 @@ set(dependencies hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(kiln_objects PUBLIC ${dependencies})
 # Encoders give the same bytes on every CPU, so the compiler must not fuse arithmetic.
 target_compile_options(kiln_objects PRIVATE -ffp-contract=off)
+# A project that includes this one and names no build type still wants a fast codec.
+target_compile_options(kiln_objects PRIVATE $<$<CONFIG:>:-O3>)
 # Kernels need vectors of a fixed size, of at least 128 bits.
 target_compile_definitions(kiln_objects PUBLIC
   HWY_WANT_AVX3_DL

@@ -53,6 +53,14 @@ HWY_INLINE F32 Map(F32 value, float scale, float offset) {
   return Add(Mul(value, Set(kF32, scale)), Set(kF32, offset));
 }
 
+// std::exchange is not compiled for the target, so unless it is inlined it returns vectors wrongly.
+template <class V>
+HWY_INLINE V Exchange(V& held, V next) {
+  const V old = held;
+  held = next;
+  return old;
+}
+
 // ---- Bits ----
 
 // For lanes that are at least 2^8.

@@ -94,12 +94,21 @@ TEST_F(Package, FetchContentBuildsTheLibraryAloneWithoutVulkan) {
       "init -qb main && git add . && git -c user.name=test -c user.email=test commit -qm copy");
   Must(
       "cmake -G Ninja -S $SOURCE/tests/package -B build -DKILN_REPOSITORY=file://$PWD/origin "
-      "&& cmake --build build");
+      "-DCMAKE_BUILD_TYPE=Debug && cmake --build build");
   EXPECT_EQ(
       Must("grep -ciE '^(KILN_GLSLC|KILN_VULKAN_INCLUDE_DIR|FFMPEG)' build/CMakeCache.txt || true"),
       "0\n");
   ExpectDecodes("build/with_framekiln");
   ExpectDecodes("build/with_framekiln_static");
+
+  // Nothing is inlined in this build, which must not change a byte.
+  Must("cp $TOOLS/framekiln build/_deps/framekiln-build/");
+  for (const std::string job :
+       {"--format pwv1", "--format icpf", "--format icpf --effort best | $tool decode - -qo -"}) {
+    const std::string digest = "$tool encode in.y4m -qo - " + job + " | cksum";
+    EXPECT_EQ(Must("tool=build/_deps/framekiln-build/framekiln; " + digest),
+              Must("tool=framekiln; " + digest));
+  }
 }
 
 TEST_F(Package, CpackMakesADebThatRuns) {

@@ -1,7 +1,6 @@
 #include "prores/cpu/level_writer.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "prores/cpu/dct.hpp"
 
@@ -122,10 +121,10 @@ HWY_INLINE void CodeDcValues(const int16_t* coefficients, int blocks, const Quan
   for (int first = 0; first < blocks; first += kLanes32) {
     const I32 index = Iota(kI32, first);
     const I32 values = PromoteTo(kI32, Load(Rebind<int16_t, decltype(kI32)>(), levels + first));
-    const I32 differences = Sub(values, ShiftInLane(values, std::exchange(earlier_values, values)));
+    const I32 differences = Sub(values, ShiftInLane(values, Exchange(earlier_values, values)));
     const I32 before =
         IfThenElse(Eq(index, Set(kI32, 1)), last,
-                   ShiftInLane(differences, std::exchange(earlier_differences, differences)));
+                   ShiftInLane(differences, Exchange(earlier_differences, differences)));
     const I32 context =
         IfThenElse(Eq(index, Zero(kI32)), Set(kI32, kFirstDcContext), Min(Abs(before), last));
     const I32 turned = NegateWhere(BroadcastSignBit(before), differences);

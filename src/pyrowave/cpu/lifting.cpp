@@ -1,7 +1,5 @@
 #include "pyrowave/cpu/lifting.hpp"
 
-#include <utility>
-
 #include "base/aligned_vector.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -48,7 +46,7 @@ struct Pipeline {
   }
 
   HWY_INLINE F32 Delay(int signal, F32 current) {
-    const F32 old = std::exchange(previous[signal], current);
+    const F32 old = Exchange(previous[signal], current);
     return kAxis == Axis::kAlongRow ? ShiftInLane(current, old) : old;
   }
 
