@@ -68,6 +68,9 @@ void* operator new(size_t size) {
 void* operator new(size_t size, std::align_val_t alignment) {
   return kiln::test::Allocate(size, static_cast<size_t>(alignment), __builtin_return_address(0));
 }
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return std::malloc(size);
+}
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }

@@ -118,11 +118,12 @@ TEST_F(Footage, OnlyATerminalGetsAProgressBar) {
 
 TEST_F(Footage, MemoryIsFlatEvenWhenTheSoundEndsEarly) {
   const auto peak_kb = [](int seconds, const std::string& output) {
-    return std::stoi(Must("ffmpeg -v error -f lavfi -i testsrc2=s=320x240:r=25:d=" +
-                          std::to_string(seconds) + " " + Noise() +
-                          "-c:v rawvideo -c:a pcm_s16le -max_interleave_delta 1 -f nut - | "
-                          "/usr/bin/time -f %M framekiln encode - -qfo " +
-                          output));
+    return std::stoi(
+        Must("ffmpeg -v error -f lavfi -i testsrc2=s=320x240:r=25:d=" + std::to_string(seconds) +
+             " " + Noise() +
+             "-c:v rawvideo -c:a pcm_s16le -max_interleave_delta 1 -f nut - | "
+             "ASAN_OPTIONS=quarantine_size_mb=0 /usr/bin/time -f %M framekiln encode - -qfo " +
+             output));
   };
   for (const std::string output : {"out.mov", "out.mxf"})
     EXPECT_LT(peak_kb(80, output), peak_kb(8, output) + 10'000) << output;
