@@ -103,6 +103,8 @@ ClipEncoder::ClipEncoder(const Context& context, kiln_codec codec, const Clip& c
       stream_(About(name_, [&] { return StreamFor(codec, clip, options); })),
       encoder_(About(
           name_, [&] { return Encoder(context, stream_, EncoderOptionsFor(options.encode)); })) {
+  refuses_alpha_ = stream_.profile >= KILN_PROFILE_4444 && stream_.alpha_depth == 0 &&
+                   !options.encode.alpha_depth;
   const kiln_encoder_info sizes = encoder_.Describe();
   const uint64_t budget = BudgetFor(
       clip, sizes.default_budget != 0 ? sizes.default_budget : kiln_pyrowave_usual_budget(&stream_),
@@ -119,6 +121,11 @@ ClipEncoder::ClipEncoder(const Context& context, kiln_codec codec, const Clip& c
 }
 
 CodedFrame ClipEncoder::Encode(kiln_picture picture) {
+  if (refuses_alpha_ && FormatTraits(picture.format).has_alpha) {
+    throw FileError(name_,
+                    "has alpha in a later picture but not in the first; give --alpha 8 or 16 to "
+                    "keep it, or --alpha none");
+  }
   // A container has one field order for all frames.
   picture.field_order = stream_.field_order;
   buffer_.swap(last_buffer_);

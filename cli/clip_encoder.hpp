@@ -19,6 +19,7 @@ class ClipEncoder {
   std::string name_;
   kiln_stream_info stream_;
   Encoder encoder_;
+  bool refuses_alpha_ = false;
   size_t budget_ = 0;
   std::vector<uint8_t> buffer_;
   std::vector<uint8_t> last_buffer_;

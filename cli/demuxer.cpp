@@ -14,6 +14,8 @@ namespace {
 constexpr const char* kUnreadableAdvice = "check that it is a whole video or image file";
 // Tracks are interleaved far more closely than this.
 constexpr int kMostFramesAheadOfSound = 600;
+// A stated duration may count a last packet whose own length is not stated.
+constexpr double kSecondsOfSlack = 0.25;
 
 }  // namespace
 
@@ -112,6 +114,11 @@ bool Demuxer::ReadPacket() {
   const int result = av_read_frame(input_.get(), packet_.get());
   const bool has_ended = result == AVERROR_EOF;
   if (!has_ended) CheckAv(result, clip_.name, fmt::format("read frame {}", packets_));
+  if (!has_ended && packet_->pts != AV_NOPTS_VALUE) {
+    const double end = static_cast<double>(packet_->pts) + static_cast<double>(packet_->duration);
+    seconds_read_ =
+        std::max(seconds_read_, end * av_q2d(input_->streams[packet_->stream_index]->time_base));
+  }
   for (SoundTrack& track : sound_) {
     if (has_ended) track.Decode(nullptr);
     if (!has_ended && packet_->stream_index == track.stream_index() && !track.Decode(packet_.get()))
@@ -120,15 +127,25 @@ bool Demuxer::ReadPacket() {
   return !has_ended;
 }
 
+// libavformat passes over a partial Y4M frame, and a movie whose header promises more.
+bool Demuxer::EndedEarly() const {
+  if (Is("yuv4mpegpipe")) return avio_tell(io_.get()) > end_of_last_packet_;
+  // What is written to a pipe can only guess its duration.
+  if ((Is("matroska,webm") || Is("mxf")) && io_->seekable != 0) {
+    const double stated = Is("mxf")
+                              ? static_cast<double>(video_->duration) * av_q2d(video_->time_base)
+                              : static_cast<double>(input_->duration) / AV_TIME_BASE;
+    const double slack = std::max(kSecondsOfSlack, 1.5 * av_q2d(FramePeriodOf(clip_)));
+    return input_->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE &&
+           seconds_read_ < stated - slack;
+  }
+  return video_->nb_frames > 0 && packets_ < avformat_index_get_entries_count(video_);
+}
+
 const AVPacket* Demuxer::Next() {
   do {
     if (ReadPacket()) continue;
-    // libavformat passes over a partial Y4M frame, and a movie whose index promises more.
-    const bool has_partial_frame = Is("yuv4mpegpipe") && avio_tell(io_.get()) > end_of_last_packet_;
-    const bool lacks_frames =
-        video_->nb_frames > 0 && packets_ < avformat_index_get_entries_count(video_);
-    if (has_partial_frame || lacks_frames)
-      throw FileError(clip_.name, "is cut off in frame {}", packets_);
+    if (EndedEarly()) throw FileError(clip_.name, "is cut off in frame {}", packets_);
     return nullptr;
   } while (packet_->stream_index != video_->index);
   if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && io_ && avio_feof(io_.get()) != 0) {

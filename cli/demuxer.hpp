@@ -39,6 +39,7 @@ class Demuxer {
   void FindVideo(uint64_t max_pixels);
   void Describe();
   bool ReadPacket();
+  [[nodiscard]] bool EndedEarly() const;
   [[nodiscard]] bool Is(std::string_view format) const { return format == input_->iformat->name; }
 
   Clip clip_;
@@ -51,6 +52,7 @@ class Demuxer {
   AvOwner<AVPacket> packet_ = Own(av_packet_alloc());
   int image_count_ = 0;
   int64_t packets_ = 0;
+  double seconds_read_ = 0;
   int64_t end_of_last_packet_ = 0;
 };
 

@@ -40,6 +40,13 @@ TEST_F(Footage, WebmKeepsItsAlphaAndDpxIsNotTakenForLinearLight) {
   EXPECT_EQ(Probe("dpx.mov", "stream=color_transfer"), "unknown");
 }
 
+TEST_F(Footage, AlphaThatStartsLaterIsNotDropped) {
+  Ffmpeg(std::string(kSmooth) + "-frames:v 1 -pix_fmt rgb24 1.png -frames:v 1 -pix_fmt rgba 2.png");
+  EXPECT_THAT(Sh("framekiln encode %d.png -o out.mov"), Exits(1, "--alpha 8"));
+  Must("framekiln encode %d.png -o out.mov --alpha 8");
+  EXPECT_EQ(Probe("out.mov", "stream=pix_fmt,nb_frames"), "yuva444p12le 2");
+}
+
 TEST_F(Footage, LinearLightNeedsACurve) {
   for (const std::string precision : {"half", "float"}) {
     // Green, blue and red are 0.125, and alpha is 0.5.
@@ -107,6 +114,18 @@ TEST_F(Footage, ComesThroughPipesWithItsSound) {
   Must("cat in.mkv | framekiln encode - -qo - --format mkv | cat > out.mkv");
   EXPECT_EQ(Info("out.mkv")["frames"], 25);
   EXPECT_TRUE(SoundOf("out.mkv") == SoundOf("in.mkv"));
+}
+
+TEST_F(Footage, ACutMovieGivesItsWholeFramesAndFails) {
+  for (const std::string input : {"-movflags faststart in.mp4", "in.mkv", "in.mxf",
+                                  "-c:v prores_aw prores.mkv", "-c:v prores_aw prores.mxf"}) {
+    Ffmpeg(Pictures("25", 4) + Noise(48000, 4) + input);
+    const std::string name = input.substr(input.rfind(' ') + 1);
+    Must("framekiln encode " + name + " -fo out.mov && truncate -s $(($(stat -c %s " + name +
+         ") * 2 / 3)) " + name);
+    EXPECT_THAT(Sh("framekiln encode " + name + " -fo out.mov"), Exits(1, "cut off")) << name;
+    EXPECT_GT(Info("out.mov")["frames"], 40) << name;
+  }
 }
 
 TEST_F(Footage, OnlyATerminalGetsAProgressBar) {
