@@ -49,6 +49,18 @@ uint16_t CurveEncoder::CodeOf(float light) const {
   return light > kDarkest ? codes_[IndexOf(std::min(light, 1.0F))] : 0;
 }
 
+void CurveEncoder::EncodeRow(const std::vector<std::vector<float>>& components,
+                             uint16_t* to) const {
+  const bool is_grey = components.size() < 3;
+  const bool has_alpha = components.size() % 2 == 0;
+  for (size_t x = 0; x < components[0].size(); ++x) {
+    const float alpha = has_alpha ? std::fmin(std::fmax(components.back()[x], 0.0F), 1.0F) : 1;
+    for (int c = 0; c < 3; ++c)
+      *to++ = CodeOf(components[is_grey ? 0 : c][x] / (alpha > 0 ? alpha : 1));
+    if (has_alpha) *to++ = static_cast<uint16_t>(std::lrint(UINT16_MAX * alpha));
+  }
+}
+
 AvOwner<AVFrame> CurveEncoder::Encode(const AVFrame& frame, std::string_view path) const {
   const AVPixFmtDescriptor& source = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
   const bool has_alpha = (source.flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
@@ -66,14 +78,8 @@ AvOwner<AVFrame> CurveEncoder::Encode(const AVFrame& frame, std::string_view pat
         return source.comp[c].depth == 16 ? FloatOfHalf(word) : std::bit_cast<float>(word);
       });
     }
-    auto* to = reinterpret_cast<uint16_t*>(result->data[0] +
-                                           static_cast<ptrdiff_t>(y) * result->linesize[0]);
-    for (int x = 0; x < frame.width; ++x) {
-      const float alpha = has_alpha ? std::fmin(std::fmax(rows.back()[x], 0.0F), 1.0F) : 1;
-      for (int c = 0; c < 3; ++c)
-        *to++ = CodeOf(rows[source.nb_components < 3 ? 0 : c][x] / (alpha > 0 ? alpha : 1));
-      if (has_alpha) *to++ = static_cast<uint16_t>(std::lrint(UINT16_MAX * alpha));
-    }
+    EncodeRow(rows, reinterpret_cast<uint16_t*>(result->data[0] +
+                                                static_cast<ptrdiff_t>(y) * result->linesize[0]));
   }
   return result;
 }

@@ -21,6 +21,7 @@ class CurveEncoder {
 
  private:
   [[nodiscard]] uint16_t CodeOf(float light) const;
+  void EncodeRow(const std::vector<std::vector<float>>& components, uint16_t* to) const;
 
   AVColorTransferCharacteristic transfer_ = AVCOL_TRC_LINEAR;
   std::vector<uint16_t> codes_;  // By the leading bits of a float.

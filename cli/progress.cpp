@@ -15,7 +15,7 @@ constexpr double kSecondsBetweenDrawings = 0.1;
 Progress::Progress(bool is_wanted) : is_shown_(is_wanted && !WipeLine().empty()) {}
 
 Progress::~Progress() {
-  if (is_shown_) std::fputs(WipeLine().data(), stderr);
+  if (is_shown_) std::fwrite(WipeLine().data(), 1, WipeLine().size(), stderr);
 }
 
 void Progress::Show(int64_t frames, std::optional<double> share) {

@@ -86,7 +86,8 @@ bool VideoInput::Step() {
   reached_end_ = !stamp;
   if (!stamp) return false;
   time_ = timeline_->Place(*stamp);
-  if (++index_ > 0 && index_ <= options_.start) {
+  ++index_;
+  if (index_ > 0 && index_ <= options_.start) {
     for (SoundTrack& track : sound())
       track.DropUntil(track.PositionAt(time_.start, timeline_->tick()));
   }

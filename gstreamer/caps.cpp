@@ -70,13 +70,13 @@ void AddPads(GstElementClass* type, const Codec& codec, GstPadDirection raw_side
 std::vector<GstVideoFormat> FormatsFor(const kiln_stream_info& stream) {
   std::vector<GstVideoFormat> formats;
   for (const auto& [format, ours] : SharedFormats()) formats.push_back(format);
-  std::ranges::stable_sort(formats, {}, [&](GstVideoFormat id) {
+  std::ranges::sort(formats, {}, [&](GstVideoFormat id) {
     const GstVideoFormatInfo& format = *gst_video_format_get_info(id);
     const bool has_alpha = GST_VIDEO_FORMAT_INFO_HAS_ALPHA(&format) && format.depth[3] >= 8;
     const int spare_bits = static_cast<int>(format.depth[0] - stream.bit_depth);
     return std::tuple(has_alpha != (stream.alpha_depth != 0), ChromaOf(format) < stream.chroma,
                       std::max(-spare_bits, 0), GST_VIDEO_FORMAT_INFO_IS_RGB(&format),
-                      ChromaOf(format), spare_bits, format.n_planes < 3);
+                      ChromaOf(format), spare_bits, format.n_planes < 3, id);
   });
   return formats;
 }
