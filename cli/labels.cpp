@@ -55,6 +55,20 @@ void AddExtra(Clip& clip, const char* name) {
   if (std::ranges::count(clip.extras, name) == 0) clip.extras.emplace_back(name);
 }
 
+// MXF has fields for a few of the clip's tags, and takes any other as a named comment.
+Tags MxfTags(const Clip& clip) {
+  Tags tags;
+  for (const auto& [key, value] : clip.tags) {
+    const bool is_native = key.starts_with("comment_") || key.ends_with("_package_name") ||
+                           key == "reel_name" || key == "creation_time" ||
+                           key == "modification_date";
+    tags[is_native ? key : "comment_" + key] = value;
+  }
+  if (const auto reel = clip.video_tags.find("reel_name"); reel != clip.video_tags.end())
+    tags.insert(*reel);
+  return tags;
+}
+
 }  // namespace
 
 Tags TagsOf(const AVDictionary* metadata) {
@@ -106,7 +120,7 @@ void ReadLabels(const AVFrame& first_frame, Clip& clip) {
     if (const AVFrameSideData* found = av_frame_get_side_data(&first_frame, in_frames))
       clip.side_data.try_emplace(type, found->data, found->data + found->size);
   }
-  // As DPX and MPEG-2 have it.
+  // Some codecs keep it in their frames.
   const AVDictionaryEntry* timecode = av_dict_get(first_frame.metadata, "timecode", nullptr, 0);
   if (clip.timecode.empty() && timecode != nullptr) clip.timecode = timecode->value;
   if (av_frame_get_side_data(&first_frame, AV_FRAME_DATA_ICC_PROFILE) != nullptr)
@@ -116,7 +130,8 @@ void ReadLabels(const AVFrame& first_frame, Clip& clip) {
 }
 
 void WriteLabels(const Clip& clip, AVFormatContext& container, AVStream& video) {
-  SetTags(clip.tags, container.metadata);
+  const bool is_mxf = std::string_view(container.oformat->name) == "mxf";
+  SetTags(is_mxf ? MxfTags(clip) : clip.tags, container.metadata);
   SetTags(clip.video_tags, video.metadata);
   if (!clip.timecode.empty())
     av_dict_set(&container.metadata, "timecode", clip.timecode.c_str(), 0);

@@ -112,6 +112,7 @@ TEST_F(SoundAndTime, TimecodeRotationAspectAndTagsAreKept) {
       "framekiln encode flat.mov -o out.mxf && framekiln encode flat.mov -o out.mkv && framekiln "
       "encode flat.mov -o reel.mov");
   EXPECT_EQ(Probe("reel.mov", "stream_tags=reel_name", "d"), "A001");
+  EXPECT_EQ(Probe("out.mxf", "stream_tags=reel_name:format_tags=comment_title"), "A001 Dawn");
   for (const std::string output : {"out.mxf", "out.mkv"})
     EXPECT_EQ(Info(output)["timecode"], "00:59:59;28");
   EXPECT_THAT(Must("framekiln encode in.mov -o out.pwv1"),
