@@ -31,8 +31,7 @@ int CheckAv(int result, std::string_view path, std::string_view action, std::str
   std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
   av_strerror(result, cause.data(), cause.size());
   if (advice.empty()) advice = AdviceFor(AVUNERROR(result));
-  throw FileError(path, "cannot {}: {}{}{}", action, detail.empty() ? cause.data() : detail,
-                  advice.empty() ? "" : "; ", advice);
+  throw CannotError(path, action, detail.empty() ? cause.data() : detail, advice);
 }
 
 AvOwner<AVFrame> FrameLike(const AVFrame& frame, AVPixelFormat format, std::string_view path) {

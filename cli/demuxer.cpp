@@ -156,6 +156,12 @@ const AVPacket* Demuxer::Next() {
   return packet_.get();
 }
 
+const AVPacket* Demuxer::NextShown() {
+  const AVPacket* packet = Next();
+  while (packet != nullptr && (packet->flags & AV_PKT_FLAG_DISCARD) != 0) packet = Next();
+  return packet;
+}
+
 void Demuxer::ReadSoundUntil(int64_t time, AVRational tick) {
   const auto is_behind = [&](const SoundTrack& track) {
     return track.end() < track.PositionAt(time, tick);

@@ -27,6 +27,8 @@ class Demuxer {
 
   // Valid until the next call. Null at the end; throws where the file is cut off.
   const AVPacket* Next();
+  // Passes over what an edit list leaves out, for codecs whose frames stand alone.
+  const AVPacket* NextShown();
 
   // What came with the packets so far.
   [[nodiscard]] std::vector<SoundTrack>& sound() { return sound_; }

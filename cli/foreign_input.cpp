@@ -79,16 +79,10 @@ class ForeignInput final : public VideoInput {
     return stand_alone && index() + 1 < options_.start;
   }
 
-  const AVPacket* NextShownPacket() {
-    const AVPacket* packet = demuxer_->Next();
-    while (packet != nullptr && (packet->flags & AV_PKT_FLAG_DISCARD) != 0)
-      packet = demuxer_->Next();
-    return packet;
-  }
-
   // Leaves nothing in the decoder's threads.
   bool DecodeOnePacket() {
-    CheckAv(avcodec_send_packet(decoder_.get(), NextShownPacket()), clip_.name, "decode frame 0");
+    CheckAv(avcodec_send_packet(decoder_.get(), demuxer_->NextShown()), clip_.name,
+            "decode frame 0");
     avcodec_send_packet(decoder_.get(), nullptr);
     const bool has_frame = avcodec_receive_frame(decoder_.get(), frame_.get()) == 0;
     avcodec_flush_buffers(decoder_.get());
@@ -127,7 +121,7 @@ class ForeignInput final : public VideoInput {
   std::optional<FrameTime> Advance() override {
     if (!std::exchange(first_is_waiting_, false)) {
       if (MaySkipPackets()) {
-        const AVPacket* packet = NextShownPacket();
+        const AVPacket* packet = demuxer_->NextShown();
         return packet != nullptr ? std::optional(FrameTime{packet->pts, packet->duration})
                                  : std::nullopt;
       }

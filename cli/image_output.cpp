@@ -50,7 +50,7 @@ class ImageOutput final : public PictureOutput {
     }
     encoder_->thread_count = static_cast<int>(std::min(options.threads, kMostThreads));
     if (format.codec == AV_CODEC_ID_PNG) {
-      // On photographs this is both faster and smaller than the defaults.
+      // zlib takes most of the time, and this predictor makes up for its quickest level.
       encoder_->compression_level = 1;
       av_opt_set(encoder_->priv_data, "pred", "up", 0);
     }

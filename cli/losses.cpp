@@ -9,7 +9,7 @@
 namespace kiln::cli {
 
 std::vector<std::string> ListLosses(const Clip& clip, bool has_variable_timing,
-                                    const std::string& format, const kiln_picture& result) {
+                                    const std::string& format, bool keeps_alpha) {
   std::vector<std::string> lost;
   const auto unless = [&](bool is_held, bool is_there, const std::string& name) {
     if (is_there && !is_held) lost.push_back(name);
@@ -24,7 +24,7 @@ std::vector<std::string> ListLosses(const Clip& clip, bool has_variable_timing,
   for (const SoundInfo& track : clip.sound)
     unless(track.pcm != AV_CODEC_ID_NONE, is_movie,
            track.codec + " sound, which cannot be decoded");
-  unless(FormatTraits(result.format).has_alpha, FormatTraits(clip.shape.format).has_alpha, "alpha");
+  unless(keeps_alpha, FormatTraits(clip.shape.format).has_alpha, "alpha");
   unless(is_prores || format == "y4m", clip.shape.field_order != KILN_PROGRESSIVE, "field order");
   unless(is_movie || format == "y4m", clip.aspect_numerator != clip.aspect_denominator,
          "pixel aspect");

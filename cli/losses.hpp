@@ -8,8 +8,8 @@
 
 namespace kiln::cli {
 
-// `format` is as --format names it, and `result` is the shape of the output's pictures.
+// `format` is as --format names it.
 std::vector<std::string> ListLosses(const Clip& clip, bool has_variable_timing,
-                                    const std::string& format, const kiln_picture& result);
+                                    const std::string& format, bool keeps_alpha);
 
 }  // namespace kiln::cli

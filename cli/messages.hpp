@@ -39,16 +39,16 @@ inline std::string_view AdviceFor(int error) {
   return error == EISDIR ? "name a file in it, or numbered images such as shot/%04d.png" : "";
 }
 
+inline FileError CannotError(std::string_view path, std::string_view action, std::string_view cause,
+                             std::string_view advice) {
+  return {path, "cannot {}: {}{}{}", action, cause, advice.empty() ? "" : "; ", advice};
+}
+
 // For errno. `action` is a verb.
 inline FileError SystemError(std::string_view path, std::string_view action) {
   const int error = errno;
-  const std::string_view advice = AdviceFor(error);
-  return {path,
-          "cannot {} it: {}{}{}",
-          action,
-          std::generic_category().message(error),
-          advice.empty() ? "" : "; ",
-          advice};
+  return CannotError(path, fmt::format("{} it", action), std::generic_category().message(error),
+                     AdviceFor(error));
 }
 
 // What wipes a progress bar off the terminal. Empty if standard error is no terminal.

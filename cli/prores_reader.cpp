@@ -94,12 +94,10 @@ class ContainerReader final : public CodedReader {
 
  private:
   std::optional<CodedFrame> NextPacket() {
-    while (const AVPacket* packet = demuxer_->Next()) {
-      stamp_ = {packet->pts, packet->duration};
-      // An edit list leaves such frames out.
-      if ((packet->flags & AV_PKT_FLAG_DISCARD) == 0) return CodedFrame(packet->data, packet->size);
-    }
-    return std::nullopt;
+    const AVPacket* packet = demuxer_->NextShown();
+    if (packet == nullptr) return std::nullopt;
+    stamp_ = {packet->pts, packet->duration};
+    return CodedFrame(packet->data, packet->size);
   }
 
   kiln_stream_info ProbeFirstFrames() {

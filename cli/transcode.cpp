@@ -63,7 +63,7 @@ class Report {
     progress_->Show(++frames_, frame.share_done);
   }
 
-  ExitStatus Finish(const char* verb, const std::string& format, const kiln_picture& result,
+  ExitStatus Finish(const char* verb, const std::string& format, bool keeps_alpha,
                     const Context& context) {
     progress_.reset();
     if (input_.link() != nullptr) Note("{}", input_.link()->Summary());
@@ -71,7 +71,7 @@ class Report {
     if (options_.quiet) return status;
 
     const Clip& clip = input_.clip();
-    const auto lost = ListLosses(clip, input_.timeline().is_variable(), format, result);
+    const auto lost = ListLosses(clip, input_.timeline().is_variable(), format, keeps_alpha);
     if (!lost.empty() && format != "null")
       Note("{} does not keep the input's {}", options_.output.path, fmt::join(lost, ", "));
     const auto frames = static_cast<double>(frames_);
@@ -127,9 +127,7 @@ ExitStatus Encode(const Options& options) {
     for (const SoundChunk& chunk : sound) writer->WriteSound(chunk);
   }
   writer->Finish();
-  const kiln_picture result{
-      .format = PlanarFormat(KILN_CHROMA_444, 8, encoder.stream().alpha_depth != 0)};
-  return report.Finish("encoded", format, result, context);
+  return report.Finish("encoded", format, encoder.stream().alpha_depth != 0, context);
 }
 
 ExitStatus Decode(const Options& options) {
@@ -157,7 +155,8 @@ ExitStatus Decode(const Options& options) {
     report.Add(*frame, frame->coded_bytes);
   }
   output->Finish();
-  return report.Finish("decoded", options.output.FormatOr("y4m"), decoded.shape, input->context());
+  return report.Finish("decoded", options.output.FormatOr("y4m"),
+                       FormatTraits(decoded.shape.format).has_alpha, input->context());
 }
 
 }  // namespace kiln::cli

@@ -74,8 +74,7 @@ void VideoInput::FinishSound(int64_t time) {
   try {
     demuxer()->ReadSoundUntil(time, timeline_->tick());
   } catch (const FileError& error) {
-    ++damage_count_;
-    Note("{}", error.what());
+    ReportEarlyEnd(error);
   }
   if (demuxer()->has_damaged_sound())
     ReportDamage("some of its sound is damaged, and became silence");
@@ -126,8 +125,7 @@ const kiln_picture* VideoInput::Next() {
     picture = NextInRange();
   } catch (const FileError& error) {
     if (!gave_picture_) throw;
-    ++damage_count_;
-    Note("{}", error.what());
+    ReportEarlyEnd(error);
   }
   if (picture == nullptr && !gave_picture_) {
     if (index_ >= options_.start) throw FileError(clip_.name, "has no frame that can be decoded");
@@ -143,10 +141,14 @@ bool VideoInput::Skip() {
   try {
     return Step();
   } catch (const FileError& error) {
-    ++damage_count_;
-    Note("{}", error.what());
+    ReportEarlyEnd(error);
     return false;
   }
+}
+
+void VideoInput::ReportEarlyEnd(const std::exception& cause) {
+  ++damage_count_;
+  Note("{}", cause.what());
 }
 
 void VideoInput::ReportDamage(const std::string& message) {

@@ -105,6 +105,7 @@ class VideoInput {
  private:
   void SetTiming();
   bool Step();
+  void ReportEarlyEnd(const std::exception& cause);
   const kiln_picture* NextInRange();
   const kiln_picture* AsRequested(const kiln_picture& picture);
 

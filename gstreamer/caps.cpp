@@ -99,13 +99,12 @@ kiln_color ColorOf(const GstStructure& caps) {
 }
 
 void SetColor(const kiln_color& color, GstVideoInfo& info) {
-  const auto is_known = [](uint32_t code) { return code != 0 && code != 2; };
   GstVideoColorimetry& theirs = info.colorimetry;
-  if (is_known(color.primaries))
+  if (IsKnown(color.primaries))
     theirs.primaries = gst_video_color_primaries_from_iso(color.primaries);
-  if (is_known(color.transfer))
+  if (IsKnown(color.transfer))
     theirs.transfer = gst_video_transfer_function_from_iso(color.transfer);
-  if (is_known(color.matrix)) theirs.matrix = gst_video_color_matrix_from_iso(color.matrix);
+  if (IsKnown(color.matrix)) theirs.matrix = gst_video_color_matrix_from_iso(color.matrix);
   theirs.range =
       color.range == KILN_RANGE_FULL ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
   info.chroma_site =

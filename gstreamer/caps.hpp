@@ -13,6 +13,9 @@ void AddPads(GstElementClass* type, const Codec& codec, GstPadDirection raw_side
 std::vector<GstVideoFormat> FormatsFor(const kiln_stream_info& stream);
 Ref<GstCaps> RawCaps(const std::vector<GstVideoFormat>& formats);
 
+// For an H.273 code, of which 2 means unspecified.
+constexpr bool IsKnown(uint32_t code) { return code != 0 && code != 2; }
+
 kiln_chroma ChromaOf(const GstVideoInfo& info);
 kiln_color ColorOf(const GstVideoInfo& info);
 // Only what a coded stream's caps state.

@@ -105,7 +105,7 @@ class DecoderElement {
     const GstStructure& caps = *gst_caps_get_structure(input_->caps, 0);
     const kiln_color stated = ColorOf(caps);
     for (const auto code : {&kiln_color::primaries, &kiln_color::transfer, &kiln_color::matrix}) {
-      if (stated.*code != 0 && stated.*code != 2) stream.color.*code = stated.*code;
+      if (IsKnown(stated.*code)) stream.color.*code = stated.*code;
     }
     if (stream.bit_depth == 0) {
       int depth = 8;

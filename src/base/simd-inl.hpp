@@ -119,9 +119,10 @@ HWY_INLINE uint64_t ExtractBits(uint64_t bits, uint64_t mask) {
 #endif
 }
 
-HWY_INLINE uint64_t BitsOf(ByteMask mask) {
+template <class D>
+HWY_INLINE uint64_t BitsOf(D lanes, Mask<D> mask) {
   uint8_t bytes[8] = {};
-  StoreMaskBits(kU8, mask, bytes);
+  StoreMaskBits(lanes, mask, bytes);
   return LoadLittle<uint64_t>(bytes);
 }
 

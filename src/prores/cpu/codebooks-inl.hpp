@@ -103,6 +103,11 @@ HWY_INLINE V NegateWhere(V sign, V value) {
   return Sub(Xor(value, sign), sign);
 }
 
+// 0, -1, 1, -2 and so on become 0, 1, 2, 3, as DC differences are coded.
+HWY_INLINE U32 FoldSign(I32 value) {
+  return BitCast(kU32, Xor(Add(value, value), BroadcastSignBit(value)));
+}
+
 }  // namespace kiln::prores::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -161,12 +161,8 @@ HWY_INLINE I32 ReadSymbols(Lanes& lanes, State& last_state, I32 place, I32 last_
 HWY_INLINE uint64_t LanesThatGoOn(const Lanes& lanes, AcState state, I32 place, I32 last_place) {
   const Symbol next = state.Read(WindowAt(lanes.strings, lanes.positions));
   const I32 bits_left = Sub(Sub(lanes.end, Load(kI32, lanes.positions)), next.length);
-  uint64_t bits = 0;
-  StoreMaskBits(kI32,
-                And(Gt(Add(place, next.distance), last_place),
-                    Gt(Or(bits_left, next.validity), Set(kI32, -1))),
-                reinterpret_cast<uint8_t*>(&bits));
-  return bits;
+  return BitsOf(kI32, And(Gt(Add(place, next.distance), last_place),
+                          Gt(Or(bits_left, next.validity), Set(kI32, -1))));
 }
 
 uint32_t ReadLists(std::span<const CodedString> strings, int positions, int16_t* lists) {

@@ -128,9 +128,7 @@ HWY_INLINE void CodeDcValues(const int16_t* coefficients, int blocks, const Quan
     const I32 context =
         IfThenElse(Eq(index, Zero(kI32)), Set(kI32, kFirstDcContext), Min(Abs(before), last));
     const I32 turned = NegateWhere(BroadcastSignBit(before), differences);
-    const Codewords codes =
-        DcCodes(BitCast(kU32, context))
-            .Encode(BitCast(kU32, Xor(Add(turned, turned), BroadcastSignBit(turned))));
+    const Codewords codes = DcCodes(BitCast(kU32, context)).Encode(FoldSign(turned));
     const auto inside = RebindMask(kU32, Lt(index, Set(kI32, blocks)));
     put({{Zero(kU32), Zero(kU32)},
          {IfThenElseZero(inside, codes.number), IfThenElseZero(inside, codes.length)}});

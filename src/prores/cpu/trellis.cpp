@@ -16,9 +16,9 @@ HWY_BEFORE_NAMESPACE();
 namespace kiln::prores::HWY_NAMESPACE {
 namespace {
 
-// Each lane of a 128-bit block tries one quantiser, from the rung this far away. Costs are in bits.
+// Each lane of a 128-bit block tries one quantiser. Costs are in bits.
 constexpr int kCandidates = 4;
-using Offsets = std::array<int, kCandidates>;
+using Offsets = std::array<int, kCandidates>;  // In rungs.
 // Slices with few symbols differ most in what suits them, and are quick to try more rounds on.
 constexpr std::array<Offsets, 3> kRounds{{{0, -1, -2, -3}, {2, 5, -5, -8}, {8, 1, -4, -11}}};
 constexpr int kMostSymbolsPerBlock = 48;  // Over all rounds.
@@ -171,18 +171,17 @@ class StringSearch {
       const F32 value = Set(kF32, coefficients_[block]);
       const auto cost_of = [&](I32 level) HWY_ATTR {
         const I32 turned = NegateWhere(flip, Sub(level, previous));
-        const U32 bits =
-            DcCodes(context)
-                .Encode(BitCast(kU32, Xor(Add(turned, turned), BroadcastSignBit(turned))))
-                .length;
+        const U32 bits = DcCodes(context).Encode(FoldSign(turned)).length;
         return Add(ErrorCost(value, level, steps, weight), ConvertTo(kF32, BitCast(kI32, bits)));
       };
       const I32 nearest = NearestLevels(value, steps);
       const I32 closer =
           Add(nearest, Min(Max(Sub(previous, nearest), Set(kI32, -1)), Set(kI32, 1)));
+      const F32 closer_cost = cost_of(closer);
+      const F32 nearest_cost = cost_of(nearest);
       const I32 level =
-          IfThenElse(RebindMask(kI32, Lt(cost_of(closer), cost_of(nearest))), closer, nearest);
-      total = Add(total, Min(cost_of(closer), cost_of(nearest)));
+          IfThenElse(RebindMask(kI32, Lt(closer_cost, nearest_cost)), closer, nearest);
+      total = Add(total, Min(closer_cost, nearest_cost));
       const I32 difference = block == 0 ? Set(kI32, kLastDcContext) : Sub(level, previous);
       flip = BroadcastSignBit(difference);
       context = BitCast(kU32, Min(Abs(difference), Set(kI32, kLastDcContext)));

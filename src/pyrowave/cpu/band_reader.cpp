@@ -59,7 +59,7 @@ HWY_INLINE ByteMask TakeSigns(BlockCursor& cursor, ByteMask is_nonzero) {
   const uint32_t skipped = cursor.sign_bit % 8;
   const uint64_t signs = LoadLittle<uint64_t>(from) >> skipped | uint64_t{from[8]}
                                                                      << 1 << (63 - skipped);
-  const uint64_t nonzero = BitsOf(is_nonzero);
+  const uint64_t nonzero = BitsOf(kU8, is_nonzero);
   cursor.sign_bit += static_cast<uint32_t>(hwy::PopCount(nonzero));
   return MaskOf(DepositBits(signs, nonzero));
 }

@@ -178,8 +178,8 @@ HWY_INLINE void WritePlanesAndSigns(const Levels& levels, int block8, uint64_t p
     const U8 low = Load(kU8, levels.low + 64 * block8 + at);
     const U8 signed_high = Load(kU8, levels.high + 64 * block8 + at);
     const U8 high = And(signed_high, Set(kU8, 0x7F));
-    negative |= BitsOf(Ne(signed_high, high)) << at;
-    nonzero |= BitsOf(Ne(Or(low, high), Zero(kU8))) << at;
+    negative |= BitsOf(kU8, Ne(signed_high, high)) << at;
+    nonzero |= BitsOf(kU8, Ne(Or(low, high), Zero(kU8))) << at;
     uint8_t* to = planes + SumOfBytes(plane_counts, at / 8);
     if (is_wide) {
       WriteWidePlanes(low, high, plane_counts >> at, to);
