@@ -29,6 +29,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 add_subdirectory(src)
+if(EMSCRIPTEN)
+  add_subdirectory(web)
+endif()
 if(KILN_BUILD_TOOL)
   add_subdirectory(cli)
 endif()

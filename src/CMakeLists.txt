@@ -1,6 +1,3 @@
-find_package(hwy 1.0.3 REQUIRED)
-find_package(Threads REQUIRED)
-
 # Tests link these objects to reach the kernels, which the library does not export.
 add_library(kiln_objects OBJECT
   api/codecs.cpp
@@ -35,6 +32,7 @@ add_library(kiln_objects OBJECT
   prores/cpu/row_decoder.cpp
   prores/cpu/row_transformer.cpp
   prores/cpu/sample_rows.cpp
+  prores/cpu/symbol_table.cpp
   prores/cpu/trellis.cpp
   prores/settings.cpp
   prores/syntax/alpha.cpp
@@ -53,7 +51,10 @@ add_library(kiln_objects OBJECT
   pyrowave/cpu/picture_transform.cpp
   pyrowave/cpu/synthesis.cpp
   pyrowave/cpu/weighted_error.cpp
+  pyrowave/gpu/decode_plan.cpp
+  pyrowave/gpu/geometry.cpp
   pyrowave/ladder.cpp
+  pyrowave/output_plan.cpp
   pyrowave/packets/assembler.cpp
   pyrowave/packets/concealer.cpp
   pyrowave/packets/packetiser.cpp
@@ -73,7 +74,6 @@ if(KILN_WITH_VULKAN)
     api/vulkan.cpp
     pyrowave/gpu/decoder.cpp
     pyrowave/gpu/encoder.cpp
-    pyrowave/gpu/geometry.cpp
     pyrowave/gpu/kernels.cpp
     vulkan/buffer.cpp
     vulkan/commands.cpp
@@ -96,10 +96,10 @@ else()
 endif()
 
 target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-set(dependencies hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
-target_link_libraries(kiln_objects PUBLIC ${dependencies})
 # Encoders give the same bytes on every CPU, so the compiler must not fuse arithmetic.
 target_compile_options(kiln_objects PRIVATE -ffp-contract=off)
+# This lets the compiler drop additions of zero, and changes no rounded result.
+set_source_files_properties(prores/cpu/dct.cpp PROPERTIES COMPILE_OPTIONS -fno-signed-zeros)
 # A project that includes this one and names no build type still wants a fast codec.
 target_compile_options(kiln_objects PRIVATE $<$<CONFIG:>:-O3>)
 # Kernels need vectors of a fixed size, of at least 128 bits.
@@ -113,6 +113,21 @@ set_target_properties(kiln_objects PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
 )
+
+# The module is linked in web/. With one instruction set it needs only Highway's headers.
+if(EMSCRIPTEN)
+  find_path(KILN_HIGHWAY_INCLUDE_DIR hwy/highway.h NO_CMAKE_FIND_ROOT_PATH PATHS ENV CONDA_PREFIX
+    PATH_SUFFIXES include NO_DEFAULT_PATH REQUIRED)
+  target_sources(kiln_objects PRIVATE api/webgpu.cpp)
+  target_compile_options(kiln_objects PUBLIC
+    -msimd128 -pthread -fwasm-exceptions -idirafter${KILN_HIGHWAY_INCLUDE_DIR})
+  return()
+endif()
+
+find_package(hwy 1.0.3 REQUIRED)
+find_package(Threads REQUIRED)
+set(dependencies hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(kiln_objects PUBLIC ${dependencies})
 
 add_library(framekiln SHARED $<TARGET_OBJECTS:kiln_objects>)
 add_library(framekiln_static STATIC $<TARGET_OBJECTS:kiln_objects>)

@@ -23,6 +23,8 @@
 
 #if defined(_WIN32) && defined(KILN_BUILDING_DLL)
 #define KILN_API __declspec(dllexport)
+#elif defined(__EMSCRIPTEN__)
+#define KILN_API __attribute__((used, visibility("default")))
 #elif defined(__GNUC__) && !defined(_WIN32)
 #define KILN_API __attribute__((visibility("default")))
 #else

@@ -63,8 +63,7 @@ kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size, kiln_st
 kiln_status kiln_verify(kiln_context* context, const kiln_stream_info* stream, const void* frame,
                         size_t size, kiln_log advise, void* opaque) {
   return Guard([&] {
-    const kiln_stream_info container = kiln::ReadStruct(stream, "stream");
-    Require(context, "context").resources->CheckStream(container);
+    const kiln_stream_info container = kiln::CheckedStream(context, stream);
     kiln::Findings findings;
     CodecOf(container.codec).verify(container, BytesAt(frame, size, "frame"), findings);
     for (const std::string& message : findings.advice()) {

@@ -72,6 +72,13 @@ void Resources::Release(const uint8_t* data) {
   allocations_.erase(data);
 }
 
+kiln_stream_info CheckedStream(const kiln_context* context, const kiln_stream_info* stream) {
+  const Resources& resources = *Require(context, "context").resources;
+  const kiln_stream_info info = ReadStruct(stream, "stream");
+  resources.CheckStream(info);
+  return info;
+}
+
 }  // namespace kiln
 
 using kiln::Guard;

@@ -61,3 +61,10 @@ class Resources {
 struct kiln_context {
   std::shared_ptr<kiln::Resources> resources;
 };
+
+namespace kiln {
+
+// The caller's stream, if it is well formed and within the context's limits.
+kiln_stream_info CheckedStream(const kiln_context* context, const kiln_stream_info* stream);
+
+}  // namespace kiln

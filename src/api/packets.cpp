@@ -19,8 +19,7 @@ using kiln::Require;
 namespace {
 
 kiln_stream_info PyrowaveStream(const kiln_context* context, const kiln_stream_info* stream) {
-  const kiln_stream_info info = kiln::ReadStruct(stream, "stream");
-  Require(context, "context").resources->CheckStream(info);
+  const kiln_stream_info info = kiln::CheckedStream(context, stream);
   kiln::RequireArgument(info.codec == KILN_CODEC_PYROWAVE, "only PyroWave streams go in packets");
   return info;
 }

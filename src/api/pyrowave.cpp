@@ -38,13 +38,11 @@ kiln_status kiln_pyrowave_weighted_error(kiln_context* context, const kiln_strea
                                          const kiln_picture* source, const void* frame, size_t size,
                                          double errors[3]) {
   return Guard([&] {
-    kiln::Resources& resources = *kiln::Require(context, "context").resources;
-    const kiln_stream_info info = kiln::ReadStruct(stream, "stream");
-    resources.CheckStream(info);
+    const kiln_stream_info info = kiln::CheckedStream(context, stream);
     const kiln::PictureView view = kiln::ViewOf(source, info, KILN_ERROR_INVALID_ARGUMENT);
     kiln::CheckColor(view.color);
     std::ranges::copy(kiln::pyrowave::WeightedError(info, view, BytesAt(frame, size, "frame"),
-                                                    resources.cpu().simd()),
+                                                    context->resources->cpu().simd()),
                       &kiln::Require(errors, "errors"));
   });
 }

@@ -11,9 +11,7 @@ namespace kiln {
 template <class Coder>
 struct Stream {
   Stream(const kiln_context* context, const kiln_stream_info* callers)
-      : resources(Require(context, "context").resources), info(ReadStruct(callers, "stream")) {
-    resources->CheckStream(info);
-  }
+      : resources(Require(context, "context").resources), info(CheckedStream(context, callers)) {}
 
   std::shared_ptr<Resources> resources;
   kiln_stream_info info;

@@ -45,6 +45,13 @@ struct Range {
   }
 };
 
+// The workgroups of a GPU's dispatch.
+struct Grid {
+  int x;
+  int y = 1;
+  int z = 1;
+};
+
 // One of `parts` nearly equal pieces of the range from 0 to count. The first is never smaller,
 // since its thread starts first.
 constexpr Range Share(int count, int part, int parts) {

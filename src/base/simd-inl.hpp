@@ -95,17 +95,6 @@ HWY_INLINE U32 ReverseBytesOf32(U32 words) {
   return BitCast(kU32, TableLookupBytes(BitCast(kU8, words), LoadDup128(kU8, kOrder)));
 }
 
-// Spreads the low bits of `bits` over the set bits of `mask`.
-HWY_INLINE uint64_t DepositBits(uint64_t bits, uint64_t mask) {
-#if KILN_AVX2
-  return _pdep_u64(bits, mask);
-#else
-  uint64_t result = 0;
-  for (; mask != 0; mask &= mask - 1, bits >>= 1) result |= mask & (0 - mask) & (0 - (bits & 1));
-  return result;
-#endif
-}
-
 // Gathers the bits under `mask` into the low bits.
 HWY_INLINE uint64_t ExtractBits(uint64_t bits, uint64_t mask) {
 #if KILN_AVX2
@@ -121,6 +110,9 @@ HWY_INLINE uint64_t ExtractBits(uint64_t bits, uint64_t mask) {
 
 template <class D>
 HWY_INLINE uint64_t BitsOf(D lanes, Mask<D> mask) {
+#if HWY_ARCH_WASM
+  if constexpr (sizeof(TFromD<D>) == 1) return wasm_i8x16_bitmask(mask.raw);
+#endif
   uint8_t bytes[8] = {};
   StoreMaskBits(lanes, mask, bytes);
   return LoadLittle<uint64_t>(bytes);
@@ -130,6 +122,52 @@ HWY_INLINE ByteMask MaskOf(uint64_t bits) {
   uint8_t bytes[8];
   StoreLittle(bytes, bits);
   return LoadMaskBits(kU8, bytes);
+}
+
+// Deals the low bits of `bits` to the chosen lanes.
+HWY_INLINE ByteMask DealBits(uint64_t bits, ByteMask chosen) {
+#if KILN_AVX2
+  return MaskOf(_pdep_u64(bits, BitsOf(kU8, chosen)));
+#else
+  // All ones is minus one, so these sums count down.
+  U8 before = ShiftLeftBytes<1>(VecFromMask(kU8, chosen));
+  before = Add(before, ShiftLeftBytes<1>(before));
+  before = Add(before, ShiftLeftBytes<2>(before));
+  before = Add(before, ShiftLeftBytes<4>(before));
+  before = Add(before, ShiftLeftBytes<8>(before));
+  const U8 dealt = TableLookupBytes(VecFromMask(kU8, MaskOf(bits)), Sub(Zero(kU8), before));
+  return And(MaskFromVec(dealt), chosen);
+#endif
+}
+
+// Shl, which WebAssembly does a lane at a time.
+template <class V>
+HWY_INLINE V ShiftEachLeft(V bits, V count) {
+#if HWY_ARCH_WASM
+  // Each byte of the power of two looks up the count less the bits below it.
+  constexpr int kSize = sizeof(TFromV<V>);
+  const U8 byte = Iota(kU8, 0);
+  const U8 within_lane = And(byte, Set(kU8, kSize - 1));
+  const U8 counts = TableLookupBytes(BitCast(kU8, count), Sub(byte, within_lane));
+  const U8 powers = BitCast(kU8, U64{wasm_u64x2_const(0x8040201008040201, 0)});
+  return Mul(bits, V{wasm_i8x16_swizzle(powers.raw, Sub(counts, ShiftLeft<3>(within_lane)).raw)});
+#else
+  return Shl(bits, count);
+#endif
+}
+
+// The same for Shr, by at most kMost, of lanes that start with that many zeros.
+template <int kMost>
+HWY_INLINE U32 ShiftEachRight(U32 bits, U32 count) {
+  if constexpr (HWY_ARCH_WASM)
+    return ShiftRight<kMost>(ShiftEachLeft(bits, Sub(Set(kU32, kMost), count)));
+  return Shr(bits, count);
+}
+
+// TableLookupBytesOr0, which is what WebAssembly's own lookup does.
+template <class V>
+HWY_INLINE V LookUpBytesOr0(V table, V indices) {
+  return HWY_ARCH_WASM ? TableLookupBytes(table, indices) : TableLookupBytesOr0(table, indices);
 }
 
 template <int kDistance>
@@ -241,12 +279,16 @@ HWY_INLINE void StoreZipped(F32 even, F32 odd, float* to) {
 #endif
 }
 
-// Rounds to nearest, ties to even, without Highway's check that the result fits.
+// Rounds to nearest, ties to even, values of at most 22 bits.
 HWY_INLINE I32 RoundInRange(F32 value) {
 #if KILN_AVX512
   return I32{_mm512_cvtps_epi32(value.raw)};
 #elif KILN_AVX2
   return I32{_mm256_cvtps_epi32(value.raw)};
+#elif HWY_ARCH_WASM
+  // Its conversions check the range. Adding this leaves the result in a float's low bits instead.
+  const F32 rounder = Set(kF32, 3 << 22);
+  return Sub(BitCast(kI32, Add(value, rounder)), BitCast(kI32, rounder));
 #else
   return NearestInt(value);
 #endif
@@ -257,7 +299,12 @@ HWY_INLINE U16 NarrowTo16(I32 first, I32 second) {
   return ConcatEven(kU16, BitCast(kU16, second), BitCast(kU16, first));
 }
 
-// The same for four vectors whose lanes lie between 0 and 255.
+// The low half of each lane of `low`, below that of the same lane of `high`.
+HWY_INLINE U32 JoinLowHalves(U32 low, U32 high) {
+  return BitCast(kU32, OddEven(BitCast(kU16, ShiftLeft<16>(high)), BitCast(kU16, low)));
+}
+
+// NarrowTo16 for four vectors whose lanes lie between 0 and 255.
 HWY_INLINE U8 NarrowTo8(I32 a, I32 b, I32 c, I32 d) {
 #if KILN_AVX512
   const U32 mixed{
@@ -270,6 +317,9 @@ HWY_INLINE U8 NarrowTo8(I32 a, I32 b, I32 c, I32 d) {
       _mm256_packus_epi16(_mm256_packs_epi32(a.raw, b.raw), _mm256_packs_epi32(c.raw, d.raw))};
   HWY_ALIGN static constexpr int32_t kOrder[8] = {0, 4, 1, 5, 2, 6, 3, 7};
   return BitCast(kU8, TableLookupLanes(mixed, SetTableIndices(kU32, kOrder)));
+#elif HWY_ARCH_WASM
+  return U8{wasm_u8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(a.raw, b.raw),
+                                    wasm_i16x8_narrow_i32x4(c.raw, d.raw))};
 #else
   return ConcatEven(kU8, BitCast(kU8, NarrowTo16(c, d)), BitCast(kU8, NarrowTo16(a, b)));
 #endif

@@ -9,9 +9,14 @@
 namespace kiln {
 namespace {
 
+int64_t UsableTargets() {
+  if constexpr (HWY_TARGETS == HWY_STATIC_TARGET) return HWY_STATIC_TARGET;
+  return (hwy::SupportedTargets() | HWY_STATIC_TARGET) & HWY_TARGETS;
+}
+
 // Highway gives faster targets lower bits.
 int64_t TargetAt(uint32_t index) {
-  static const int64_t kUsable = (hwy::SupportedTargets() | HWY_STATIC_TARGET) & HWY_TARGETS;
+  static const int64_t kUsable = UsableTargets();
   int64_t targets = kUsable;
   for (; index > 0 && targets != 0; --index) targets &= targets - 1;
   return targets & -targets;

@@ -5,37 +5,11 @@
 
 #include "base/bytes.hpp"
 #include "base/stage_timer.hpp"
-#include "picture/color.hpp"
-#include "picture/picture_view.hpp"
 #include "pyrowave/ladder.hpp"
+#include "pyrowave/output_plan.hpp"
 #include "pyrowave/syntax/frame_index.hpp"
 
 namespace kiln::pyrowave {
-
-// What the transform's samples mean: -0.5 to 0.5 spans the codes of the source's depth.
-inline SampleSpace TransformSpace(kiln_chroma chroma, const kiln_color& color, int depth) {
-  return {.chroma = chroma,
-          .color = color,
-          .depth = depth,
-          .codes_per_unit = static_cast<double>(MaxCode(depth)),
-          .code_at_zero = MaxCode(depth) / 2.0};
-}
-
-// How samples get from the inverse transform to a picture.
-struct OutputPlan {
-  OutputPlan(const SampleSpace& transform_space, const PictureView& view);
-
-  // What the samples are after any rounding to codes.
-  [[nodiscard]] SampleSpace rounded() const;
-
-  SampleSpace transform;
-  SampleSpace picture;
-  Affine to_codes;
-  // Deeper Y'CbCr goes by way of the source's whole codes, so that its levels come out exact:
-  // 8-bit neutral chroma is 512 at 10 bits even where the stream holds the tie 127.5.
-  bool rounds_to_codes;
-  Conversion conversion;  // From rounded() to the picture.
-};
 
 class DecoderBackend {
  public:

@@ -15,10 +15,6 @@
 namespace kiln::pyrowave {
 namespace {
 
-int SourceDepth(const kiln_stream_info& stream, const PictureView& picture) {
-  return stream.bit_depth != 0 ? static_cast<int>(stream.bit_depth) : picture.format.depth();
-}
-
 // What the frames of a picture signal.
 kiln_color EncodedColor(const kiln_stream_info& stream, const PictureView& picture) {
   const kiln_color from_rgb{.range =
@@ -38,11 +34,9 @@ class Decoder final : public FrameDecoder, QueuedDecoder {
 
   DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) override {
     index_.Open(frame);
-    const kiln_color color = Merge(stream_.color, index_.header().color);
-    const OutputPlan plan(TransformSpace(stream_.chroma, color, SourceDepth(stream_, picture)),
-                          picture);
+    const OutputPlan plan(stream_, index_.header(), picture);
     backend_->Decode(index_, plan, picture, timer);
-    return {.color = color, .damage = index_.damage()};
+    return {.color = plan.transform.color, .damage = index_.damage()};
   }
 
   QueuedDecoder* on_gpu() override { return is_on_gpu_ ? this : nullptr; }
@@ -102,14 +96,14 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
       Fail(KILN_ERROR_OVER_LIMIT, started_.size(),
            " frames are in flight already; finish one first");
     }
-    const int depth = SourceDepth(stream_, picture);
-    if (ladder_.depth() != depth) ladder_ = Ladder(layout_, depth);
     const kiln_color color = EncodedColor(stream_, picture);
+    const SampleSpace transform = TransformSpace(stream_, color, picture);
+    if (ladder_.depth() != transform.depth) ladder_ = Ladder(layout_, transform.depth);
     const uint32_t sequence =
         (options.has_sequence != 0 ? options.sequence : next_sequence_) % kSequenceCount;
     backend_->Start({.picture = picture,
                      .source = SampleSpace::Of(picture, Merge(stream_.color, color)),
-                     .transform = TransformSpace(stream_.chroma, color, depth),
+                     .transform = transform,
                      .ladder = ladder_,
                      .sequence = sequence,
                      .budget_words = (options.budget - kHeaderBytes) / 4,
@@ -150,12 +144,6 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
   uint32_t next_sequence_ = 0;
 };
 
-SampleSpace OutputSpace(const SampleSpace& transform, const PictureView& picture) {
-  SampleSpace space = SampleSpace::Of(picture, {});
-  space.color = transform.color;
-  return space;
-}
-
 kiln_stream_info Probe(Bytes frame) { return FindFrameHeader(frame).ToStreamInfo(); }
 
 std::unique_ptr<FrameDecoder> MakeDecoder(const kiln_stream_info& stream, Cpu& cpu,
@@ -173,19 +161,6 @@ std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
 
 constinit const Codec kCodec{Probe, Verify, MakeDecoder, MakeEncoder};
 
-OutputPlan::OutputPlan(const SampleSpace& transform_space, const PictureView& view)
-    : transform(transform_space),
-      picture(OutputSpace(transform, view)),
-      to_codes{static_cast<float>(transform.codes_per_unit),
-               static_cast<float>(transform.code_at_zero)},
-      rounds_to_codes(!picture.is_rgb && picture.depth > transform.depth),
-      conversion(rounded(), picture) {}
-
-SampleSpace OutputPlan::rounded() const {
-  if (!rounds_to_codes) return transform;
-  return {.chroma = transform.chroma, .color = transform.color, .depth = transform.depth};
-}
-
 std::array<double, kColorComponents> WeightedError(const kiln_stream_info& stream,
                                                    const PictureView& source, Bytes frame,
                                                    const Simd& simd) {
@@ -194,7 +169,7 @@ std::array<double, kColorComponents> WeightedError(const kiln_stream_info& strea
   index.Build(frame);
   const kiln_color color = Merge(stream.color, index.header().color);
   const Conversion conversion(SampleSpace::Of(source, color),
-                              TransformSpace(stream.chroma, color, SourceDepth(stream, source)));
+                              TransformSpace(stream, color, source));
   const auto errors = MeasureWeightedError(layout, source, conversion, index, simd);
   if (!index.damage().empty()) Fail(KILN_ERROR_CORRUPT, index.damage());
   return errors;

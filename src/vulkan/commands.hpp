@@ -5,16 +5,11 @@
 #include <initializer_list>
 #include <span>
 
+#include "base/math.hpp"
 #include "base/stage_timer.hpp"
 #include "vulkan/buffer.hpp"
 
 namespace kiln::vulkan {
-
-struct Grid {
-  int x;
-  int y = 1;
-  int z = 1;
-};
 
 // What a frame with the caller's images brings.
 struct ImageBindings {

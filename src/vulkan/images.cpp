@@ -98,14 +98,6 @@ VkImageMemoryBarrier Transition(const kiln_vulkan_image& image, VkImageLayout fr
 
 }  // namespace
 
-PlaneWords::PlaneWords(const PictureView& shape, uint32_t first) : end(first) {
-  for (int plane = 0; plane < shape.format.plane_count(); ++plane) {
-    offsets[plane] = end;
-    strides[plane] = static_cast<uint32_t>(DivCeil(shape.RowBytes(plane), sizeof(uint32_t)));
-    end += strides[plane] * shape.RowCount(plane);
-  }
-}
-
 Images::Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work,
                Direction direction)
     : work_(work), direction_(direction) {

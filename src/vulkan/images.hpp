@@ -2,22 +2,12 @@
 
 #include <span>
 
-#include "picture/picture_view.hpp"
+#include "picture/plane_words.hpp"
 #include "vulkan/commands.hpp"
 
 namespace kiln::vulkan {
 
 enum class Direction : uint8_t { kIntoBuffer, kOutOfBuffer };
-
-// Where a picture's planes lie in a buffer, in the 32-bit words that kernels load and store.
-struct PlaneWords {
-  // Back to back, from the word `first`.
-  PlaneWords(const PictureView& shape, uint32_t first);
-
-  std::array<uint32_t, kMaxComponents> offsets{};
-  std::array<uint32_t, kMaxComponents> strides{};
-  uint32_t end;
-};
 
 // The caller's images of one picture, checked against its pixel format, and how to order work on
 // them.

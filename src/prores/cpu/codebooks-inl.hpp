@@ -19,7 +19,6 @@ struct Codewords {
   U32 length;
 };
 
-// kMaxZeros is enough for any coefficient in the range of the transform.
 template <const Codebooks& kBooks, int kMaxZeros>
 class LaneCodebooks {
  public:
@@ -48,18 +47,19 @@ class LaneCodebooks {
   [[nodiscard]] HWY_INLINE Codewords Encode(U32 value) const {
     const U32 order = RiceOrder();
     const U32 one = Set(kU32, 1);
-    const U32 zeros = Shr(value, order);
+    const U32 zeros = ShiftEachRight<kMaxRiceOrder>(value, order);
     const auto is_golomb = IsGolomb(zeros);
     const U32 golomb = Add(value, Sub(BiasedExcess(), Set(kU32, kBias)));
     const U32 digits =
         Sub(ShiftRight<23>(BitCast(kU32, ConvertTo(kF32, BitCast(kI32, golomb)))), Set(kU32, 126));
     return {
-        IfThenElse(is_golomb, golomb, Sub(value, Shl(Sub(zeros, one), order))),
+        IfThenElse(is_golomb, golomb, Sub(value, ShiftEachLeft(Sub(zeros, one), order))),
         IfThenElse(is_golomb, Sub(Add(digits, digits), GolombRest()), Add(zeros, Add(order, one)))};
   }
 
  private:
   static constexpr int kBias = 8;
+  static constexpr int kMaxRiceOrder = 5;
 
   template <class Of>
   [[nodiscard]] HWY_INLINE U32 Field(Of /*of*/) const {
@@ -68,7 +68,7 @@ class LaneCodebooks {
       for (size_t i = 0; i < table.size(); ++i) table[i] = static_cast<uint8_t>(Of()(kBooks[i]));
       return table;
     }();
-    return BitCast(kU32, TableLookupBytesOr0(LoadDup128(kU8, kTable.data()), index_));
+    return BitCast(kU32, LookUpBytesOr0(LoadDup128(kU8, kTable.data()), index_));
   }
 
   [[nodiscard]] HWY_INLINE U32 BiasedExcess() const {
@@ -93,9 +93,9 @@ class LaneCodebooks {
   U8 index_;
 };
 
-using RunCodes = LaneCodebooks<kRunCodebooks, 14>;
-using LevelCodes = LaneCodebooks<kLevelCodebooks, 14>;
-using DcCodes = LaneCodebooks<kDcCodebooks, 15>;
+using RunCodes = LaneCodebooks<kRunCodebooks, kMaxAcZeros>;
+using LevelCodes = LaneCodebooks<kLevelCodebooks, kMaxAcZeros>;
+using DcCodes = LaneCodebooks<kDcCodebooks, kMaxDcZeros>;
 
 // Negates the lanes in which `sign` is all ones.
 template <class V>

@@ -63,17 +63,17 @@ HWY_INLINE Line ForwardButterflies(const Line& x) {
 }
 
 // The rows of the blocks in a vector's lanes. Lanes past the last block share a spare row.
+template <bool kIsFull>
 class BlockRows {
  public:
   HWY_INLINE BlockRows(const DctPlan& plan, SliceSamples samples, int first, int blocks)
       : stride_(2 * samples.stride), count_(blocks - first) {
-    for (int lane = 0; lane < std::min(count_, kLanes32); ++lane) {
+    for (int lane = 0; lane < (kIsFull ? kLanes32 : count_); ++lane) {
       corners_[lane] = reinterpret_cast<uint8_t*>(samples.Row(plan.block_y[first + lane]) +
                                                   plan.block_x[first + lane]);
     }
   }
 
-  template <bool kIsFull>
   HWY_INLINE uint8_t* At(int lane, int y) {
     return kIsFull || lane < count_ ? corners_[lane] + y * stride_ : spare_;
   }
@@ -102,61 +102,81 @@ HWY_INLINE std::array<F32, kSide> InverseButterflies(const std::array<F32, kSide
 
 // Each word holds two samples of a row of each lane's block.
 template <bool kIsFull, size_t kWords>
-HWY_INLINE void StoreBlockRows(const std::array<U32, kWords>& words, BlockRows& samples, int y) {
+HWY_INLINE void StoreBlockRows(const std::array<U32, kWords>& words, BlockRows<kIsFull>& samples,
+                               int y) {
   if constexpr (kWords == 4) {
-    StoreLaneQuads(words, [&](int lane) HWY_ATTR { return samples.At<kIsFull>(lane, y); });
+    StoreLaneQuads(words, [&](int lane) HWY_ATTR { return samples.At(lane, y); });
   } else {
     HWY_ALIGN uint32_t rows[kLanes32 * kWords];
     if constexpr (kWords == 1) Store(words[0], kU32, rows);
     if constexpr (kWords == 2) StoreInterleaved2(words[0], words[1], kU32, rows);
     HWY_UNROLL(16)
     for (int lane = 0; lane < kLanes32; ++lane)
-      hwy::CopyBytes<4 * kWords>(rows + lane * kWords, samples.At<kIsFull>(lane, y));
+      hwy::CopyBytes<4 * kWords>(rows + lane * kWords, samples.At(lane, y));
   }
 }
 
-template <bool kIsFull, int kSide>
-void Inverse(const DctPlan& plan, const int16_t* levels, int blocks, int scale, SliceSamples to) {
+// Frequencies from kUsed on are zero, and the compiler drops the work on them.
+template <size_t kSide, size_t kUsed, class FrequencyAt>
+HWY_INLINE std::array<F32, kSide> InverseLine(FrequencyAt frequency_at) {
+  std::array<F32, kSide> line;
+  HWY_UNROLL(8)
+  for (size_t i = 0; i < kSide; ++i) line[i] = i < kUsed ? frequency_at(i) : Zero(kF32);
+  return InverseButterflies(line);
+}
+
+template <bool kIsFull, int kSide, int kUsed = kSide>
+void Inverse(const DctPlan& plan, const Levels& levels, SliceSamples to) {
+  const int blocks = levels.blocks;
+  HWY_ALIGN float rows[kMaxBlocks / kLanes32][kSide][kUsed][kLanes32];
+  for (int u = 0; u < kUsed; ++u) {
+    std::array<const int16_t*, kUsed> lists;
+    std::array<F32, kUsed> factors;
+    HWY_UNROLL(8)
+    for (int v = 0; v < kUsed; ++v) {
+      lists[v] = levels.list + plan.positions[8 * v + u] * blocks;
+      factors[v] = Set(kF32, plan.factors[8 * v + u] * static_cast<float>(levels.scale));
+    }
+    for (int first = 0; first < blocks; first += kLanes32) {
+      const auto column = InverseLine<kSide, kUsed>([&](size_t v) HWY_ATTR {
+        const auto level = LoadU(Rebind<int16_t, decltype(kI32)>(), lists[v] + first);
+        return Mul(ConvertTo(kF32, PromoteTo(kI32, level)), factors[v]);
+      });
+      HWY_UNROLL(8)
+      for (int y = 0; y < kSide; ++y) Store(column[y], kF32, rows[first / kLanes32][y][u]);
+    }
+  }
+
   // Adding this leaves a rounded code in a float's low bits.
   constexpr float kRounder = 1 << 23;
-  const F32 gain = Set(kF32, static_cast<float>(scale));
   const F32 middle = Set(kF32, kRounder + plan.middle_code);
   const F32 lowest = Set(kF32, kRounder + plan.lowest_code);
   const F32 highest = Set(kF32, kRounder + plan.highest_code);
   const auto codes = [&](F32 value) HWY_ATTR {
-    return BitCast(kU32, Min(Max(MulAdd(value, gain, middle), lowest), highest));
+    return BitCast(kU32, Clamp(Add(value, middle), lowest, highest));
   };
-
   for (int first = 0; first < blocks; first += kLanes32) {
-    std::array<F32, kSide> rows[kSide];
-    for (int u = 0; u < kSide; ++u) {
-      std::array<F32, kSide> column;
-      HWY_UNROLL(8)
-      for (int v = 0; v < kSide; ++v) {
-        const auto level = LoadU(Rebind<int16_t, decltype(kI32)>(),
-                                 levels + plan.positions[8 * v + u] * blocks + first);
-        column[v] = Times(ConvertTo(kF32, PromoteTo(kI32, level)), plan.factors[8 * v + u]);
-      }
-      column = InverseButterflies(column);
-      HWY_UNROLL(8)
-      for (int y = 0; y < kSide; ++y) rows[y][u] = column[y];
-    }
-
-    BlockRows samples(plan, to, first, blocks);
+    BlockRows<kIsFull> samples(plan, to, first, blocks);
     for (int y = 0; y < kSide; ++y) {
-      const std::array row = InverseButterflies(rows[y]);
+      const auto row = InverseLine<kSide, kUsed>(
+          [&](size_t u) HWY_ATTR { return Load(kF32, rows[first / kLanes32][y][u]); });
       std::array<U32, kSide / 2> pairs;
       HWY_UNROLL(4)
       for (int i = 0; i < kSide / 2; ++i)
-        pairs[i] =
-            OrAnd(ShiftLeft<16>(codes(row[2 * i + 1])), codes(row[2 * i]), Set(kU32, 0xFFFF));
-      StoreBlockRows<kIsFull>(pairs, samples, y);
+        pairs[i] = JoinLowHalves(codes(row[2 * i]), codes(row[2 * i + 1]));
+      StoreBlockRows(pairs, samples, y);
     }
   }
 }
 
 template <bool kIsFull>
-constexpr std::array kInverses{Inverse<kIsFull, 2>, Inverse<kIsFull, 4>, Inverse<kIsFull, 8>};
+void InverseOfAnySize(const DctPlan& plan, const Levels& levels, SliceSamples to) {
+  if (plan.block_side == 2) return Inverse<kIsFull, 2>(plan, levels, to);
+  if (plan.block_side == 4) return Inverse<kIsFull, 4>(plan, levels, to);
+  // Both scans start with the lowest 4x4 frequencies.
+  if (levels.used <= 16 * levels.blocks) return Inverse<kIsFull, 8, 4>(plan, levels, to);
+  Inverse<kIsFull, 8>(plan, levels, to);
+}
 
 // `count` is a power of two.
 template <class V>
@@ -172,11 +192,10 @@ template <bool kIsFull>
 void Forward(const DctPlan& plan, SliceSamples from, int blocks, int16_t* coefficients) {
   const U16 highest = Set(kU16, static_cast<uint16_t>(plan.highest_code));
   for (int first = 0; first < blocks; first += kLanes32) {
-    BlockRows samples(plan, from, first, blocks);
+    BlockRows<kIsFull> samples(plan, from, first, blocks);
     Line columns[8];
     for (int y = 0; y < 8; ++y) {
-      const auto pairs =
-          LoadLaneQuads([&](int lane) HWY_ATTR { return samples.At<kIsFull>(lane, y); });
+      const auto pairs = LoadLaneQuads([&](int lane) HWY_ATTR { return samples.At(lane, y); });
       Line row;
       HWY_UNROLL(4)
       for (int i = 0; i < 4; ++i) {
@@ -208,9 +227,9 @@ void Forward(const DctPlan& plan, SliceSamples from, int blocks, int16_t* coeffi
 
 const Dct& DctKernels() {
   static constexpr Dct kKernels{
-      [](const DctPlan& plan, const int16_t* levels, int blocks, int scale, SliceSamples to) {
-        (blocks >= kLanes32 ? kInverses<true> : kInverses<false>)[plan.block_side / 4](
-            plan, levels, blocks, scale, to);
+      [](const DctPlan& plan, const Levels& levels, SliceSamples to) {
+        (levels.blocks >= kLanes32 ? InverseOfAnySize<true> : InverseOfAnySize<false>)(plan, levels,
+                                                                                       to);
       },
       [](const DctPlan& plan, SliceSamples from, int blocks, int16_t* coefficients) {
         (blocks >= kLanes32 ? Forward<true> : Forward<false>)(plan, from, blocks, coefficients);

@@ -38,11 +38,17 @@ struct DctPlan {
   float highest_code;
 };
 
+struct Levels {
+  const int16_t* list;
+  int used;  // The list's other levels are zero.
+  int blocks;
+  int scale;
+};
+
 struct Dct {
   static const Dct& For(const Simd& simd);
 
-  void (*inverse)(const DctPlan& plan, const int16_t* levels, int blocks, int scale,
-                  SliceSamples to);
+  void (*inverse)(const DctPlan& plan, const Levels& levels, SliceSamples to);
   void (*forward)(const DctPlan& plan, SliceSamples from, int blocks, int16_t* coefficients);
 };
 

@@ -20,8 +20,7 @@ struct CodedString {
   SliceSamples samples;
 };
 
-// Decodes many strings at once, one in each lane of a vector. That is fastest when they are of
-// similar lengths.
+// Decodes several strings at once, which is fastest when they are of similar lengths.
 class LevelReader {
  public:
   static constexpr int kListStride = kMaxCoefficients + kListPadding;
@@ -31,19 +30,28 @@ class LevelReader {
   [[nodiscard]] size_t lanes() const { return kernel_.lanes; }
   // Takes up to lanes() strings. Reads as far as the first `positions` of the scan, and returns a
   // bit for each string that is not valid.
-  uint32_t Read(std::span<const CodedString> strings, int positions) {
-    return kernel_.read(strings, positions, lists_.data());
+  uint32_t Read(std::span<const CodedString> strings, int positions);
+  [[nodiscard]] Levels LevelsOf(const CodedString& string, size_t lane) const {
+    const auto first = static_cast<int>(lane) * kListStride;
+    return {&lists_[first], last_places_[lane] + 1 - first, string.blocks, string.scale};
   }
-  [[nodiscard]] const int16_t* Levels(size_t lane) const { return &lists_[lane * kListStride]; }
 
+  struct Space {
+    int16_t* lists;
+    int32_t* last_places;  // In the lists, by lane.
+    uint8_t* scratch;
+  };
   struct Kernel {
     size_t lanes;
-    uint32_t (*read)(std::span<const CodedString> strings, int positions, int16_t* lists);
+    size_t scratch_bytes;
+    uint32_t (*read)(std::span<const CodedString> strings, int positions, Space space);
   };
 
  private:
   Kernel kernel_;
   AlignedVector<int16_t> lists_;
+  AlignedVector<int32_t> last_places_;
+  AlignedVector<uint8_t> scratch_;
 };
 
 }  // namespace kiln::prores

@@ -157,7 +157,7 @@ HWY_INLINE void WriteCodes(const SymbolCodes& codes, BitWriter& writer) {
   const U32 lengths = Add(codes.run.length, codes.level.length);
   if (HWY_LIKELY(AllTrue(kI32, Lt(BitCast(kI32, lengths), Set(kI32, 29))))) {
     const U64 bits =
-        BitCast(kU64, Or(Shl(codes.run.number, codes.level.length), codes.level.number));
+        BitCast(kU64, Or(ShiftEachLeft(codes.run.number, codes.level.length), codes.level.number));
     const U64 low = Set(kU64, 0xFFFFFFFF);
     const U64 second_length = ShiftRight<32>(BitCast(kU64, lengths));
     HWY_ALIGN uint64_t pairs[2][kLanes32 / 2];

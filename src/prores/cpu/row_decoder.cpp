@@ -65,8 +65,7 @@ void RowDecoder::Decode(const DecodeJob& job, const FrameIndex::Picture& picture
     for (size_t lane = 0; lane < group.size(); ++lane) {
       const CodedString& string = group[lane];
       if ((invalid >> lane & 1) != 0) job.faults[string.slice] = "its coefficients are not valid";
-      dct_.inverse(job.plans[string.component], reader_.Levels(lane), string.blocks, string.scale,
-                   string.samples);
+      dct_.inverse(job.plans[string.component], reader_.LevelsOf(string, lane), string.samples);
     }
   }
 }

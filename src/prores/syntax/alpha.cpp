@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint64_t kEachValue = 0x0001000100010001;
 
-struct Codeword {
+struct AlphaCode {
   uint32_t bits;
   int length;
 };
@@ -41,14 +41,14 @@ size_t RunAt(std::span<const uint16_t> values) {
   return run;
 }
 
-Codeword DifferenceCode(int difference, int depth) {
+AlphaCode DifferenceCode(int difference, int depth) {
   const auto less_one = static_cast<uint32_t>(std::abs(difference) - 1);
   const auto wrapped = static_cast<uint32_t>(1 << depth | (difference & ((1 << depth) - 1)));
   if (less_one >> ShortAlphaBits(depth) != 0) return {wrapped, depth + 1};
   return {less_one << 1 | (difference < 0 ? 1 : 0), ShortAlphaBits(depth) + 2};
 }
 
-Codeword RunCode(size_t run) {
+AlphaCode RunCode(size_t run) {
   if (run == 1) return {1, 1};
   return {static_cast<uint32_t>(run - 1), run <= 16 ? 5 : 16};
 }
@@ -63,8 +63,8 @@ uint8_t* WriteAlpha(std::span<const uint16_t> values, int depth, uint8_t* to) {
   BitWriter writer(to);
   for (int previous = -1; !values.empty();) {
     const size_t run = values.size() > 1 && values[1] != values[0] ? 1 : RunAt(values);
-    const Codeword difference = DifferenceCode(values[0] - previous, depth);
-    const Codeword count = RunCode(run);
+    const AlphaCode difference = DifferenceCode(values[0] - previous, depth);
+    const AlphaCode count = RunCode(run);
     writer.Write(uint64_t{difference.bits} << count.length | count.bits,
                  difference.length + count.length);
     previous = values[0];

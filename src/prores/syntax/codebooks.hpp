@@ -3,15 +3,22 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <span>
 
 #include "prores/syntax/bits.hpp"
 
 namespace kiln::prores {
 
+struct Codeword {
+  int value;
+  int length;
+  int zeros;  // That it starts with, up to Codebook::kMaxZeros.
+};
+
 // A Rice code of at most max_rice_zeros leading zeros, which goes on as an exponential-Golomb code.
 struct Codebook {
+  static constexpr int kMaxZeros = 20;
+
   int max_rice_zeros;
   int rice_order;
   int golomb_order;
@@ -24,18 +31,29 @@ struct Codebook {
     return (1 << golomb_order) - first_golomb_value();
   }
 
-  // A codeword that is longer than any legal one takes the reader past its end.
-  int Read(BitReader& reader) const {
-    constexpr int kMaxZeros = 20;
-    const uint64_t window = reader.Peek();
+  // From the top of `window`.
+  [[nodiscard]] constexpr Codeword Decode(uint64_t window) const {
     const int zeros = std::countl_zero(window | uint64_t{1} << (63 - kMaxZeros));
     const bool is_rice = zeros <= max_rice_zeros;
     const int length = is_rice ? zeros + 1 + rice_order : 2 * zeros - max_rice_zeros + golomb_order;
-    reader.Skip(zeros < kMaxZeros ? length : reader.left() + 1);
-    return static_cast<int>(window >> (64 - length)) +
-           (is_rice ? (zeros - 1) * (1 << rice_order) : -golomb_excess());
+    return {static_cast<int>(window >> (64 - length)) +
+                (is_rice ? (zeros - 1) * (1 << rice_order) : -golomb_excess()),
+            length, zeros};
   }
+
+  // A codeword that is longer than any legal one takes the reader past its end.
+  int Read(BitReader& reader) const {
+    const Codeword code = Decode(reader.Peek());
+    reader.Skip(code.zeros < kMaxZeros ? code.length : reader.left() + 1);
+    return code.value;
+  }
+
+  bool operator==(const Codebook&) const = default;
 };
+
+// Enough for any coefficient in the range of the transform.
+inline constexpr int kMaxAcZeros = 14;
+inline constexpr int kMaxDcZeros = 15;
 
 // By the previous run, or the previous magnitude less one, up to 15.
 using Codebooks = std::array<Codebook, 16>;
@@ -87,21 +105,24 @@ inline constexpr int kLastDcContext = 3;  // Also that of the first difference.
 // The DC values of a string: one outright, and then differences, turned round after a negative one.
 class DcReader {
  public:
-  int Read(BitReader& reader) {
-    const int folded = kDcCodebooks[context_].Read(reader);
-    const int turned = folded >> 1 ^ -(folded & 1);
-    int difference = flips_ ? -turned : turned;
-    value_ += difference;
-    if (context_ == kFirstDcContext) difference = kLastDcContext;
-    flips_ = difference < 0;
-    context_ = std::min(std::abs(difference), kLastDcContext);
+  int Read(BitReader& reader) { return Take(kDcCodebooks[context_].Read(reader)); }
+
+  // The same for a caller that reads the codeword itself. The signs are too random to branch on.
+  [[nodiscard]] int context() const { return context_; }
+  int Take(int folded) {
+    const int magnitude = (folded + 1) >> 1;
+    const int sign = flip_ ^ -(folded & 1);
+    value_ += (magnitude ^ sign) - sign;
+    const bool is_first = context_ == kFirstDcContext;
+    flip_ = is_first ? 0 : sign & -magnitude >> 31;
+    context_ = is_first ? kLastDcContext : std::min(magnitude, kLastDcContext);
     return value_;
   }
 
  private:
   int context_ = kFirstDcContext;
   int value_ = 0;
-  bool flips_ = false;
+  int flip_ = 0;  // All ones after a negative difference.
 };
 
 }  // namespace kiln::prores

@@ -42,7 +42,7 @@ HWY_INLINE RowInts RasterRow(const ByteTile& tile, int x, int y) {
   HWY_ALIGN const uint32_t order[4] = {first, first + (2 << 24), first + (4 << 24),
                                        first + (6 << 24)};
   const auto indices = BitCast(D(), LoadDup128(RebindToUnsigned<decltype(kRow)>(), order));
-  return BitCast(kRowInts, TableLookupBytesOr0(bytes, indices));
+  return BitCast(kRowInts, LookUpBytesOr0(bytes, indices));
 }
 
 template <class RowOf>
@@ -59,9 +59,8 @@ HWY_INLINE ByteMask TakeSigns(BlockCursor& cursor, ByteMask is_nonzero) {
   const uint32_t skipped = cursor.sign_bit % 8;
   const uint64_t signs = LoadLittle<uint64_t>(from) >> skipped | uint64_t{from[8]}
                                                                      << 1 << (63 - skipped);
-  const uint64_t nonzero = BitsOf(kU8, is_nonzero);
-  cursor.sign_bit += static_cast<uint32_t>(hwy::PopCount(nonzero));
-  return MaskOf(DepositBits(signs, nonzero));
+  cursor.sign_bit += static_cast<uint32_t>(hwy::PopCount(BitsOf(kU8, is_nonzero)));
+  return DealBits(signs, is_nonzero);
 }
 
 HWY_INLINE void DecodeNarrow(BlockCursor& cursor, uint64_t plane_counts, float scale, float* to) {

@@ -98,7 +98,7 @@ HWY_INLINE Magnitudes InSteps(const StoredStrip& strip, int lane, U16 multiplier
 }
 
 HWY_INLINE I16 LargestLevel(const Choice& choice) {
-  return Sub(Shl(Set(kI16, 1), choice.planes), Set(kI16, 1));
+  return Sub(ShiftEachLeft(Set(kI16, 1), choice.planes), Set(kI16, 1));
 }
 
 HWY_INLINE I16 LevelOf(I16 x, const Choice& choice, I16 largest_level, int fraction_bits) {

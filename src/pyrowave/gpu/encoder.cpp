@@ -6,6 +6,7 @@
 
 #include "base/rate_control.hpp"
 #include "pyrowave/gpu/geometry.hpp"
+#include "vulkan/device_picture.hpp"
 #include "vulkan/frame_ring.hpp"
 
 namespace kiln::pyrowave {
@@ -22,7 +23,7 @@ constexpr size_t kSubblocksPerGroup = size_t{128} * kBlocksPerGroup;
 // Planes of Y'CbCr, and what takes them to the transform's samples.
 struct Input {
   PixelFormat format;
-  vulkan::PlaneWords planes;
+  PlaneWords planes;
   Conversion conversion;
   bool is_in_views = false;
 };

@@ -40,7 +40,7 @@ PlaneArguments Geometry::FineLowBand(int level) const {
   return {.width = 2 * layout_.BandWidth(level), .height = 2 * layout_.BandHeight(level)};
 }
 
-PlaneArguments Geometry::Planes(PixelFormat format, const vulkan::PlaneWords& words,
+PlaneArguments Geometry::Planes(PixelFormat format, const PlaneWords& words,
                                 int first_component) const {
   const int plane = format.PlaneOf(first_component);
   return {.width = layout_.width() >> layout_.FinestLevel(first_component),
@@ -54,8 +54,13 @@ PlaneArguments Geometry::Planes(PixelFormat format, const vulkan::PlaneWords& wo
 
 PixelFormat Geometry::scratch_format() const { return PixelFormat::Planar(layout_.chroma(), 16); }
 
-vulkan::PlaneWords Geometry::ScratchPlanes(uint32_t first_word) const {
+PlaneWords Geometry::ScratchPlanes(uint32_t first_word) const {
   return {{scratch_format(), layout_.width(), layout_.height()}, first_word};
+}
+
+uint32_t Geometry::chroma_scratch_words() const {
+  const PlaneWords scratch = ScratchPlanes(0);
+  return scratch.end - scratch.offsets[1];
 }
 
 Tiling::Tiling(int width, int height, Range components, bool is_low_band) {

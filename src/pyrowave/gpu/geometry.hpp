@@ -4,9 +4,9 @@
 #include <array>
 
 #include "picture/color.hpp"
+#include "picture/plane_words.hpp"
 #include "pyrowave/gpu/kernels.hpp"
 #include "pyrowave/syntax/layout.hpp"
-#include "vulkan/device_picture.hpp"
 
 namespace kiln::pyrowave {
 
@@ -16,6 +16,8 @@ class Geometry {
 
   // The LL bands that pass between levels.
   [[nodiscard]] size_t low_band_bytes() const { return size_t{16} * low_band_quads_; }
+  // Four words for each 8x8 block.
+  [[nodiscard]] size_t index_bytes() const { return size_t{16} * 16 * layout_.block_count(); }
   [[nodiscard]] int group_count() const { return DivCeil(layout_.block_count(), kBlocksPerGroup); }
 
   // The components for which a level's finer side is an LL band, and those for which it is a plane.
@@ -25,11 +27,12 @@ class Geometry {
   [[nodiscard]] LevelArguments Level(int level, int first_component) const;
   // The size of the LL band on a level's finer side.
   [[nodiscard]] PlaneArguments FineLowBand(int level) const;
-  [[nodiscard]] PlaneArguments Planes(PixelFormat format, const vulkan::PlaneWords& words,
+  [[nodiscard]] PlaneArguments Planes(PixelFormat format, const PlaneWords& words,
                                       int first_component) const;
   // Planes of 16 bits in the stream's subsampling, after a picture in the same buffer.
   [[nodiscard]] PixelFormat scratch_format() const;
-  [[nodiscard]] vulkan::PlaneWords ScratchPlanes(uint32_t first_word) const;
+  [[nodiscard]] PlaneWords ScratchPlanes(uint32_t first_word) const;
+  [[nodiscard]] uint32_t chroma_scratch_words() const;
 
  private:
   [[nodiscard]] int LowBandQuads(int level) const;
@@ -44,7 +47,7 @@ struct Tiling {
   Tiling(int width, int height, Range components, bool is_low_band);
 
   int flag;
-  vulkan::Grid grid;
+  Grid grid;
 };
 
 // The transform's samples as 16-bit codes, for planes that only pass between two steps.

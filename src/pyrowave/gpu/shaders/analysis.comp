@@ -2,8 +2,8 @@
 #version 450
 #include "common.glsl"
 
-layout(constant_id = 0) const int kVariant = kFromLowBand;
-layout(push_constant) uniform Arguments { AnalysisArguments arguments; };
+VARIANT(kFromLowBand);
+ARGUMENTS(AnalysisArguments);
 layout(binding = 1) buffer LowBands { vec4 low_bands[]; };
 
 const int kSource = kVariant & ~kInSmallTiles;

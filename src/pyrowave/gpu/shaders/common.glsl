@@ -13,6 +13,19 @@ layout(local_size_x_id = 0) in;
 layout(local_size_x = kWorkgroupSize) in;
 #endif
 
+// WebGPU has no push constants. The translator to WGSL takes no expressions of specialisation
+// constants, nor the pointers to arguments that the optimiser would share between branches.
+#ifdef WEBGPU_VARIANT
+#define ARGUMENTS(Type)                                                    \
+  layout(binding = 5) readonly buffer Arguments { Type bound_arguments; }; \
+  Type arguments = bound_arguments
+#define VARIANT(usual) const int kVariant = WEBGPU_VARIANT
+#else
+#define ARGUMENTS(Type) \
+  layout(push_constant) uniform Arguments { Type arguments; }
+#define VARIANT(usual) layout(constant_id = 0) const int kVariant = usual
+#endif
+
 #define UNROLLED_FOR(i, count) [[unroll]] for (int i = 0; i < (count); ++i)
 
 const int kHeaderWords = 2;

@@ -2,7 +2,7 @@
 #version 450
 #include "common.glsl"
 
-layout(push_constant) uniform Arguments { GatherArguments arguments; };
+ARGUMENTS(GatherArguments);
 layout(binding = 0) buffer Picture { uint picture[]; };
 
 #include "color.glsl"

@@ -4,7 +4,7 @@
 #include "decoder_buffers.glsl"
 #include "exchange.glsl"
 
-layout(push_constant) uniform Arguments { IndexArguments arguments; };
+ARGUMENTS(IndexArguments);
 layout(binding = 1) writeonly buffer Index { uvec4 entries[]; };
 layout(binding = 4) buffer Damage { uint short_block; };
 

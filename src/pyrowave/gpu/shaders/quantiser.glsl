@@ -1,7 +1,7 @@
 // Chooses what to send of each 8x8 block, as cpu/quantiser-inl.hpp does and explains. Measuring and
 // packing must choose alike, so every step is exact or `precise`.
 
-layout(constant_id = 0) const int kVariant = 0;
+VARIANT(0);
 const bool kTriesAllScales = (kVariant & kWithAllScales) != 0;
 const bool kLimitsBlockSize = (kVariant & kWithSizeLimit) != 0;
 

@@ -1,6 +1,6 @@
 // The search for the two rungs around the budget.
 
-layout(push_constant) uniform Arguments { CodingArguments arguments; };
+ARGUMENTS(CodingArguments);
 
 // Each frame leaves the three arrays as zeros for the next.
 layout(binding = 6) buffer Search {

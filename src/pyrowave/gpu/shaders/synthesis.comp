@@ -4,8 +4,8 @@
 #version 450
 #include "common.glsl"
 
-layout(constant_id = 0) const int kVariant = kToLowBand;
-layout(push_constant) uniform Arguments { SynthesisArguments arguments; };
+VARIANT(kToLowBand);
+ARGUMENTS(SynthesisArguments);
 layout(binding = 2) buffer LowBands { vec4 low_bands[]; };
 
 const int kTarget = kVariant & ~kInSmallTiles;

@@ -1,0 +1,93 @@
+#include "pyrowave/gpu/decode_plan.hpp"
+
+#include <cstring>
+#include <utility>
+
+namespace kiln::pyrowave {
+
+size_t UploadSize(const FrameIndex& frame) {
+  // Kernels count the frame's bits in 32-bit numbers.
+  constexpr size_t kMaxBytes = size_t{1} << 29;
+  const size_t size = frame.offsets().size_bytes() + frame.frame().size() + FrameIndex::kPadding;
+  if (size > kMaxBytes) {
+    Fail(KILN_ERROR_OVER_LIMIT, "a frame of ", frame.frame().size(),
+         " bytes is over the GPU decoder's limit of 512 MiB");
+  }
+  return size;
+}
+
+void WriteUpload(FrameIndex& frame, uint8_t* to) {
+  const size_t table_bytes = frame.offsets().size_bytes();
+  frame.Locate(to + table_bytes);
+  std::memcpy(to, frame.offsets().data(), table_bytes);
+  std::memset(to + table_bytes + frame.frame().size(), 0, FrameIndex::kPadding);
+}
+
+DecodePlan::DecodePlan(const Geometry& geometry, const OutputPlan& output, PixelFormat wanted)
+    : geometry_(geometry),
+      output_(output),
+      target_(TargetFor(output, wanted)),
+      conversion_(output.rounded(), target_.space) {}
+
+DecodePlan::Target DecodePlan::TargetFor(const OutputPlan& output, PixelFormat wanted) {
+  const kiln_chroma chroma = output.transform.chroma;
+  if (IsWordRgb(wanted)) return {kToRgb, wanted, output.picture};
+  if (wanted.is_rgb() || wanted.chroma() != chroma) {
+    return {kToPlanes, PixelFormat::Planar(chroma, 16), ScratchSpace(output.transform)};
+  }
+  if (wanted.packing() == Packing::kSemiPlanar) return {kToSemiPlanar, wanted, output.picture};
+  return {kToPlanes, PixelFormat::Planar(chroma, wanted.depth()), output.picture};
+}
+
+uint32_t DecodePlan::scratch_words() const {
+  return target_.variant == kToPlanes ? 0 : geometry_.chroma_scratch_words();
+}
+
+void DecodePlan::ForEachStep(const PlaneWords& picture, Visitor visit) const {
+  for (int level = kCoarsestLevel; level >= 0; --level) VisitLevel(level, picture, visit);
+}
+
+void DecodePlan::VisitLevel(int level, const PlaneWords& picture, Visitor visit) const {
+  bool needs_earlier_steps = level != kCoarsestLevel;
+  const auto synthesise = [&](int variant, Range components, SynthesisArguments arguments) {
+    if (components.size() == 0) return;
+    arguments.level = geometry_.Level(level, components.begin);
+    const PlaneArguments& size = arguments.planes;
+    const Tiling tiling(size.width + kReach, size.height, components, variant == kToLowBand);
+    // Without scratch planes no level names the buffer for writing, which validation would mind.
+    visit({variant | tiling.flag, tiling.grid, arguments, std::exchange(needs_earlier_steps, false),
+           target_.variant == kToPlanes || target_.variant == variant});
+  };
+  const auto arguments_for = [&](Range components) {
+    return SynthesisArguments{
+        .planes = geometry_.Planes(target_.format, picture, components.begin),
+        .color = LevelsOf(conversion_, components),
+        .chroma_offset = static_cast<int>(picture.end),
+        .source_max_code = output_.rounds_to_codes ? output_.to_codes.scale : 0};
+  };
+
+  synthesise(kToLowBand, geometry_.ComponentsWithLowBand(level),
+             {.planes = geometry_.FineLowBand(level)});
+  const Range planes = geometry_.ComponentsWithPlane(level);
+  if (planes.size() == 0) return;
+  if (target_.variant == kToPlanes) return synthesise(kToPlanes, planes, arguments_for(planes));
+
+  constexpr Range kChroma{1, kColorComponents};
+  const SampleSpace& transform = output_.transform;
+  if (planes.Contains(kChroma.begin)) {
+    SynthesisArguments chroma = arguments_for(kChroma);
+    chroma.planes = geometry_.Planes(geometry_.scratch_format(), geometry_.ScratchPlanes(0), 1);
+    chroma.planes.offset = chroma.chroma_offset;
+    if (target_.variant == kToRgb)
+      chroma.color = LevelsOf({transform, ScratchSpace(transform)}, kChroma);
+    synthesise(kToPlanes, kChroma, chroma);
+    needs_earlier_steps = true;
+  }
+  if (!planes.Contains(0)) return;
+  SynthesisArguments luma = arguments_for({0, 1});
+  luma.color.chroma_shift = ShiftX(transform.chroma);
+  if (target_.variant == kToRgb) luma.color = MatrixOf(conversion_, transform, target_.format);
+  synthesise(target_.variant, {0, 1}, luma);
+}
+
+}  // namespace kiln::pyrowave

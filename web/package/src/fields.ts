@@ -1,0 +1,79 @@
+// Describes C structs, whose members all take whole 32-bit words in WebAssembly.
+
+import { refuse } from './errors.ts';
+
+export interface Field<T> {
+  readonly words: number;
+  read(memory: Uint32Array, at: number): T;
+  /** The words are zero beforehand, which is every member's default. */
+  write(memory: Uint32Array, at: number, value: NonNullable<T>, name: string): void;
+}
+
+export type Fields<T> = { [Name in keyof Required<T>]: Field<T[Name]> };
+
+export function checkedUint(value: number, name: string): number {
+  if (Number.isInteger(value) && value >= 0 && value <= 0xffffffff) return value;
+  const shown = typeof value === 'number' ? value : JSON.stringify(value);
+  return refuse(`${name} is ${shown}, not a whole number from 0 to 2^32 - 1`);
+}
+
+function word<T>(
+  decode: (code: number) => T,
+  encode: (value: NonNullable<T>, name: string) => number,
+): Field<T> {
+  return {
+    words: 1,
+    read: (memory, at) => decode(memory[at] ?? 0),
+    write(memory, at, value, name) {
+      memory[at] = encode(value, name);
+    },
+  };
+}
+
+export const uint: Field<number> = word((code) => code, checkedUint);
+export const flag: Field<boolean> = word(Boolean, Number);
+
+export function codes<const T extends string>(table: ReadonlyMap<T, number>): Field<T> {
+  const names = new Map([...table].map(([name, code]) => [code, name]));
+  return word(
+    (code) => names.get(code) as T,
+    (value, name) =>
+      table.get(value) ??
+      refuse(`${name} is "${value}", not one of ${[...table.keys()].join(' ')}`),
+  );
+}
+
+export function enumeration<const T extends string>(first: number, ...names: T[]): Field<T> {
+  return codes(new Map(names.map((name, index) => [name, first + index])));
+}
+
+/** Reads as undefined if its first word is zero. */
+export function optional<T>(field: Field<T>): Field<T | undefined> {
+  return { ...field, read: (memory, at) => (memory[at] ? field.read(memory, at) : undefined) };
+}
+
+export function record<T extends object>(fields: Fields<T>): Field<T> {
+  let words = 0;
+  const members = Object.entries<Field<unknown>>(fields).map(([name, field]) => {
+    const offset = words;
+    words += field.words;
+    return { name, field, offset };
+  });
+  return {
+    words,
+    read(memory, at) {
+      const values = members.map(({ name, field, offset }) => [
+        name,
+        field.read(memory, at + offset),
+      ]);
+      return Object.fromEntries(values.filter(([, value]) => value !== undefined)) as T;
+    },
+    write(memory, at, value, ownName) {
+      if (typeof value !== 'object') refuse(`${ownName} is a ${typeof value}, not an object`);
+      for (const { name, field, offset } of members) {
+        const member = (value as Record<string, unknown>)[name];
+        if (member !== undefined && member !== null) field.write(memory, at + offset, member, name);
+      }
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import { FramekilnError } from '../errors.ts';
+
+export interface Kernel {
+  pipeline: GPUComputePipeline;
+  bindings: readonly number[];
+}
+
+const errorFilters = ['validation', 'out-of-memory', 'internal'] as const;
+
+/** A device with the kernels compiled, which all renderers share. */
+export class Gpu {
+  readonly device: GPUDevice;
+  readonly lost: Promise<FramekilnError>;
+  readonly #kernels = new Map<number, Kernel>();
+  #loss: FramekilnError | undefined;
+
+  private constructor(device: GPUDevice) {
+    this.device = device;
+    this.lost = device.lost.then(
+      ({ message }) =>
+        (this.#loss = new FramekilnError('device-lost', `the GPU was lost: ${message}`)),
+    );
+  }
+
+  static async open(): Promise<Gpu> {
+    const host = globalThis as { navigator?: { gpu?: GPU } };
+    const adapter = await host.navigator?.gpu?.requestAdapter({
+      powerPreference: 'high-performance',
+    });
+    if (!adapter) throw new FramekilnError('no-gpu', 'WebGPU is not available');
+    const { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D } = adapter.limits;
+    const requiredLimits = { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D };
+    let gpu: Gpu | undefined;
+    try {
+      gpu = new Gpu(await adapter.requestDevice({ requiredLimits }));
+      await gpu.#compile();
+      return gpu;
+    } catch (cause) {
+      gpu?.device.destroy();
+      throw new FramekilnError('no-gpu', `WebGPU did not start: ${String(cause)}`, { cause });
+    }
+  }
+
+  get isLost(): boolean {
+    return this.#loss !== undefined;
+  }
+
+  kernel(variant: number): Kernel {
+    const kernel = this.#kernels.get(variant);
+    if (!kernel) throw new FramekilnError('unsupported', `the package lacks kernel ${variant}`);
+    return kernel;
+  }
+
+  /** Runs `work` at once, and settles when the GPU has done it. WebGPU itself reports no failure. */
+  async run<T>(work: () => T): Promise<T> {
+    const { device } = this;
+    this.#checkAlive();
+    for (const filter of errorFilters) device.pushErrorScope(filter);
+    let result: T;
+    let scopes: Promise<GPUError | null>[];
+    try {
+      result = work();
+    } finally {
+      scopes = errorFilters.map(() => device.popErrorScope().catch(() => null));
+    }
+    await device.queue.onSubmittedWorkDone().catch(() => device.lost);
+    const error = (await Promise.all(scopes)).find(Boolean);
+    this.#checkAlive();
+    if (!error) return result;
+    const code = error instanceof GPUOutOfMemoryError ? 'out-of-memory' : 'unsupported';
+    throw new FramekilnError(code, `WebGPU failed: ${error.message.split('\n')[0] ?? ''}`);
+  }
+
+  #checkAlive(): void {
+    if (this.#loss) throw this.#loss;
+  }
+
+  async #compile(): Promise<void> {
+    const { kernels } = await import('../../generated/kernels.js');
+    await Promise.all(
+      kernels.map(async ({ variant, code, bindings }) => {
+        const compute = { module: this.device.createShaderModule({ code }) };
+        const pipeline = await this.device.createComputePipelineAsync({ layout: 'auto', compute });
+        this.#kernels.set(variant, { pipeline, bindings });
+      }),
+    );
+  }
+}
+
+// TypeScript's DOM types lack WebGPU's flags.
+export const bufferUsage = { copyDestination: 0x08, storage: 0x80 };
+export const textureUsage = { copyDestination: 0x02, sampled: 0x04 };

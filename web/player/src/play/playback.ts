@@ -1,0 +1,127 @@
+import type { Clip } from '../files/clip.ts';
+
+export interface PlaybackEvents {
+  show(frame: Uint8Array, index: number): Promise<void>;
+  /** Anything about the playback has changed. */
+  change(): void;
+  fail(error: unknown): void;
+}
+
+/** Further behind than this, as after a stalled read, the clock waits instead of frames being dropped. */
+const mostLagSeconds = 0.25;
+/** Keeps a frame that is due right at a refresh from falling now on one side, now on the other. */
+const earlySeconds = 0.002;
+
+const nextRefresh = (): Promise<number> => new Promise((resolve) => requestAnimationFrame(resolve));
+
+/** Decides which frame of a clip is shown when. It shows one at a time, and the latest seek wins. */
+export class Playback {
+  /** Of the frame on the screen. */
+  index = 0;
+  isPlaying = false;
+  isLooping = true;
+  dropped = 0;
+  readonly #clip: Clip;
+  readonly #events: PlaybackEvents;
+  #sought: number | undefined;
+  #isRunning = false;
+  #isClosed = false;
+  /** The page's time, in seconds, at the clip's time 0. */
+  #origin = 0;
+
+  constructor(clip: Clip, events: PlaybackEvents) {
+    this.#clip = clip;
+    this.#events = events;
+  }
+
+  /** Where the playback is, or is on its way to. */
+  get position(): number {
+    return this.#sought ?? this.index;
+  }
+
+  get isSeeking(): boolean {
+    return this.#sought !== undefined;
+  }
+
+  setPlaying(isPlaying: boolean): void {
+    this.isPlaying = isPlaying;
+    const isAtEnd = this.#clip.isComplete && this.position >= this.#clip.length - 1;
+    if (isPlaying && isAtEnd) this.#sought = 0;
+    this.#startClock(this.index);
+    void this.#run();
+  }
+
+  seek(index: number): void {
+    const last = this.#clip.isComplete ? this.#clip.length - 1 : Infinity;
+    this.#sought = Math.max(0, Math.min(index, last));
+    void this.#run();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  #startClock(index: number): void {
+    this.#origin = performance.now() / 1000 - this.#clip.frames.timeOf(index);
+  }
+
+  async #run(): Promise<void> {
+    this.#events.change();
+    if (this.#isRunning) return;
+    this.#isRunning = true;
+    while (!this.#isClosed && (this.isSeeking || this.isPlaying)) {
+      try {
+        await (this.#sought === undefined ? this.#advance() : this.#finishSeek(this.#sought));
+      } catch (error) {
+        this.#fail(error);
+      }
+      this.#events.change();
+    }
+    this.#isRunning = false;
+  }
+
+  #fail(error: unknown): void {
+    this.isPlaying = false;
+    this.#sought = undefined;
+    if (!this.#isClosed) this.#events.fail(error);
+  }
+
+  async #finishSeek(sought: number): Promise<void> {
+    const isWanted = (): boolean => this.#sought === sought && !this.#isClosed;
+    await this.#clip.has(sought, isWanted);
+    if (!isWanted()) return;
+    await this.#show(Math.min(sought, this.#clip.frames.count - 1));
+    if (this.#sought === sought) this.#sought = undefined;
+    this.#startClock(this.index);
+  }
+
+  async #advance(): Promise<void> {
+    const clip = this.#clip;
+    let next = this.index + 1;
+    const exists = await clip.has(next);
+    const now = (await nextRefresh()) / 1000 - this.#origin + earlySeconds;
+    const due = clip.frames.timeOf(next);
+    if (!this.isPlaying || this.isSeeking || now < due) return;
+
+    if (!exists) {
+      this.isPlaying = this.isLooping;
+      if (!this.isLooping) return;
+      next = 0;
+      this.#origin += due - clip.frames.timeOf(0);
+    }
+    if (now - due > mostLagSeconds) {
+      this.#startClock(next);
+    } else if (exists) {
+      for (; next + 1 < clip.frames.count && clip.frames.timeOf(next + 1) <= now; next++)
+        this.dropped++;
+    }
+    await this.#show(next);
+  }
+
+  async #show(index: number): Promise<void> {
+    const frame = await this.#clip.frames.read(index);
+    if (this.#isClosed) return;
+    await this.#events.show(frame, index);
+    this.index = index;
+  }
+}

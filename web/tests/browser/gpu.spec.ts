@@ -1,0 +1,100 @@
+import { expect, type Page } from '@playwright/test';
+import { changed, encoded, vector } from '../support/media.ts';
+import { test } from '../support/player.ts';
+
+declare const devices: GPUDevice[];
+
+const watchDevices = (page: Page) =>
+  page.addInitScript(() => {
+    const list: GPUDevice[] = [];
+    Object.assign(globalThis, { devices: list });
+    const { requestDevice } = Object.getOwnPropertyDescriptors(GPUAdapter.prototype);
+    GPUAdapter.prototype.requestDevice = async function (descriptor) {
+      list.push(await requestDevice.value!.call(this, descriptor));
+      return list.at(-1)!;
+    };
+    // Nothing may be read back.
+    Object.assign(GPUBuffer.prototype, { mapAsync: undefined });
+  });
+
+test('a lost GPU is reported, WebAssembly takes over, and the next file gets a new GPU', async ({
+  player,
+  page,
+}) => {
+  const path = encoded('420.pwv1');
+  await watchDevices(page);
+  await player.visit();
+  await player.open(path);
+  await player.goTo(1, 'Home', 'ArrowRight');
+  await page.evaluate(() => {
+    devices[0].destroy();
+  });
+  await expect(player.at('notice')).toContainText('The GPU was lost');
+  await expect(player.at('decoder')).toContainText('WebAssembly');
+  await player.goTo(1);
+  await player.expectNativeFrame(path, 1);
+
+  await player.open(encoded('next.pwv1'));
+  await expect(player.at('decoder')).toHaveText('WebGPU');
+  expect(await page.evaluate(() => devices.length)).toBe(2);
+});
+
+test('the switch changes the decoder and keeps the frame', async ({ player }) => {
+  const path = encoded('420.pwv1');
+  await player.visit();
+  await player.open(path);
+  await player.goTo(2, 'End');
+  for (const decoder of ['WebAssembly', 'WebGPU']) {
+    await player.at('use-gpu').click();
+    await expect(player.at('decoder')).toContainText(decoder);
+    await player.goTo(2);
+    await player.expectNativeFrame(path, 2);
+  }
+});
+
+test('a damaged frame is shown and reported', async ({ player }) => {
+  // The first block then claims to be another frame's.
+  const path = changed('damaged.pwv1', encoded('420.pwv1'), (bytes) =>
+    bytes.fill(bytes[39] ^ 0x10, 39, 40),
+  );
+  await player.visit();
+  await player.open(path);
+  await player.goTo(0, 'Home');
+  await expect(player.at('notice')).toContainText('frame 1: the data at byte 8 belongs to frame');
+  await expect(player.at('cover')).toBeHidden();
+  await expect(player.at('decoder')).toHaveText('WebGPU');
+});
+
+test('both decoders show HDR alike', async ({ player }) => {
+  await player.visit();
+  await player.open(vector('pyrowave/hdr-320x180-16bit.pwv1'));
+  await player.goTo(0, 'Home');
+  await expect(player.at('color')).toContainText('PQ');
+  const onGpu = await player.pixels();
+  await player.at('use-gpu').click();
+  await expect(player.at('decoder')).toContainText('WebAssembly');
+  await player.goTo(0);
+  const errors = (await player.pixels()).map((code, i) => Math.abs(code - onGpu[i]));
+  expect(errors.reduce((a, b) => a + b) / errors.length).toBeLessThan(0.5);
+});
+
+test('the benchmark times WebGPU, and gives no figure once its frames fail', async ({
+  player,
+  page,
+}) => {
+  await watchDevices(page);
+  await page.goto(player.url('isolated', 'site/bench.html'));
+  await player.at('run').click();
+  const cells = page.getByRole('row', { name: 'WebGPU' }).getByRole('cell');
+  await expect(cells.nth(0)).toHaveText(/^[\d.]+ msp99 [\d.]+ ms\d+ frames$/);
+  await page.evaluate(() => {
+    const { writeBuffer } = Object.getOwnPropertyDescriptors(GPUQueue.prototype);
+    devices[0].queue.writeBuffer = function (buffer, offset, data) {
+      writeBuffer.value!.call(this, buffer, offset + 2, data);
+      return undefined;
+    };
+  });
+  await expect(cells.nth(1)).toContainText('No figureWebGPU failed');
+  await player.at('run').click();
+  await expect(player.at('status')).toContainText('Stopped');
+});

@@ -1,0 +1,129 @@
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { basename, extname, join } from 'node:path';
+import { test as base, expect, type Page } from '@playwright/test';
+import { folder, largestDifference, nativeDecode, webRoot } from './media.ts';
+
+const types: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.wasm': 'application/wasm',
+  '.svg': 'image/svg+xml',
+};
+
+/** The first part of a path lists how to behave, and the second names a folder. */
+function serve(request: IncomingMessage, response: ServerResponse) {
+  const [, manner, place, ...rest] = decodeURIComponent(
+    new URL(request.url ?? '', 'http://localhost').pathname,
+  ).split('/');
+  const path = join(
+    { media: folder, package: join(webRoot, 'package') }[place] ?? join(webRoot, 'dist'),
+    ...rest,
+  );
+  if (!existsSync(path) || !statSync(path).isFile()) return response.writeHead(404).end();
+  const { size } = statSync(path);
+  response.setHeader('content-type', types[extname(path)] ?? 'application/octet-stream');
+  if (manner.includes('cors')) response.setHeader('access-control-allow-origin', '*');
+  if (manner.includes('no-workers'))
+    response.setHeader('content-security-policy', "worker-src 'none'");
+  if (manner.includes('isolated')) {
+    response.setHeader('cross-origin-opener-policy', 'same-origin');
+    response.setHeader('cross-origin-embedder-policy', 'require-corp');
+  }
+  const range = manner.includes('ranges') ? /(\d+)-(\d+)/.exec(request.headers.range ?? '') : null;
+  const [start, end] = range
+    ? [Number(range[1]), Math.min(Number(range[2]), size - 1)]
+    : [0, size - 1];
+  if (range) response.setHeader('content-range', `bytes ${start}-${end}/${size}`);
+  if (!manner.includes('chunked')) response.setHeader('content-length', end + 1 - start);
+  response.writeHead(range ? 206 : 200);
+  return request.method === 'HEAD'
+    ? response.end()
+    : createReadStream(path, { start, end }).pipe(response);
+}
+
+export class Player {
+  readonly page: Page;
+  readonly port: number;
+
+  constructor(page: Page, port: number) {
+    this.page = page;
+    this.port = port;
+  }
+
+  url(manner: string, path: string) {
+    return `http://localhost:${this.port}/${manner}/${path}`;
+  }
+
+  async visit(manner = 'isolated', source?: string) {
+    const query = source ? `?src=${encodeURIComponent(source)}` : '';
+    await this.page.goto(this.url(manner, `site/index.html${query}`));
+  }
+
+  at(id: string) {
+    return this.page.locator(`#${id}`);
+  }
+
+  choose(path: string) {
+    return this.at('file').setInputFiles(path);
+  }
+
+  async open(path: string) {
+    await this.choose(path);
+    await expect(this.at('name')).toHaveText(basename(path));
+  }
+
+  /** Presses keys, and waits for the frame that they lead to. */
+  async goTo(frame: number, ...keys: string[]) {
+    for (const key of keys) await this.page.keyboard.press(key);
+    await expect(this.at('frame')).toContainText(`Frame ${frame + 1} of`);
+    await expect(this.at('stage')).toHaveAttribute('aria-busy', 'false');
+  }
+
+  /** RGBA. */
+  async pixels() {
+    const base64 = await this.page.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d')!;
+      copy.drawImage(canvas, 0, 0);
+      return new Uint8Array(copy.getImageData(0, 0, canvas.width, canvas.height).data).toBase64();
+    });
+    return Buffer.from(base64, 'base64');
+  }
+
+  async expectNativeFrame(path: string, frame: number) {
+    expect(
+      largestDifference(
+        premultiplied(await this.pixels()),
+        premultiplied(nativeDecode(path, 'rgba', frame)),
+      ),
+    ).toBeLessThanOrEqual(1);
+  }
+}
+
+/** A canvas keeps colours multiplied by alpha. */
+function premultiplied(rgba: Buffer) {
+  return rgba.map((code, i) => (i % 4 === 3 ? code : Math.round((code * rgba[i | 3]) / 255)));
+}
+
+/** Fails a test whose page has an uncaught error, or sends anything anywhere. */
+export const test = base.extend<{ player: Player }>({
+  player: async ({ page }, use) => {
+    const server = createServer(serve);
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    const faults: string[] = [];
+    page.on('pageerror', (error) => faults.push(String(error)));
+    page.on('request', (request) => {
+      const isLocal = /^http:\/\/(localhost|127\.0\.0\.1):/.test(request.url());
+      if (!isLocal || !['GET', 'HEAD'].includes(request.method()))
+        faults.push(`${request.method()} ${request.url()}`);
+    });
+    // The demo then stands still, which spares a software GPU.
+    await page.emulateMedia({ reducedMotion: 'reduce' });
+    await use(new Player(page, (server.address() as AddressInfo).port));
+    server.closeAllConnections();
+    server.close();
+    expect(faults).toEqual([]);
+  },
+});
