@@ -1,5 +1,5 @@
-// Times the package in Node on the first frame of each .icpf or .pwv1 file, in turns with TurboRes if
-// --turbores names its module.
+// Times the package in Node on the first frame of each .icpf or .pwv1 file, in turns with one thread of
+// TurboRes if --turbores names its module.
 
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
@@ -46,7 +46,7 @@ async function turboResOn(path: string, frame: Uint8Array, ours: Picture): Promi
   const decoder = await Decoder.create({
     proresFourCc: ours.format.includes('444') ? 'ap4h' : 'apch',
     useSharedMemory: true,
-    concurrency: kiln.threads > 1 ? kiln.threads : 0,
+    concurrency: 0,
   });
   const target = new Frame();
   const decoded = await decoder.decode(frame, target);
@@ -110,5 +110,3 @@ for (const file of files) {
   console.log(`${basename(file)}, ${frame.length} bytes, ms: ${columns.join(', ')}`);
   for (const resource of [decoder, encoder, picture]) resource?.close();
 }
-// TurboRes's workers would keep the process alive.
-process.exit(0);

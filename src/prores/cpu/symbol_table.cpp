@@ -26,30 +26,33 @@ SymbolTable::SymbolTable() {
   for (int folded = 0; folded < kMaxFolded; ++folded)
     levels_[folded] = static_cast<int16_t>(folded % 2 == 0 ? folded / 2 : -(folded / 2));
   for (uint32_t i = 0; i < entries_.size(); ++i)
-    entries_[i] = EntryFor(i >> kIndexBits << kIndexBits, i % (1 << kIndexBits));
+    entries_[i] = EntryFor(State::Of(i / 2), i % (1 << kIndexBits));
 }
 
-SymbolTable::Entry SymbolTable::EntryFor(uint32_t page, uint32_t index) const {
-  constexpr Entry kMissing{.distance = UINT16_MAX};
+SymbolTable::Entry SymbolTable::EntryFor(State state, uint32_t index) const {
   const uint64_t least_bits = uint64_t{index} << (64 - kIndexBits);
   const uint64_t most_bits = least_bits | ~uint64_t{0} >> kIndexBits;
-  const Codeword run = RunBook(page).Decode(least_bits);
-  if (run.length >= kIndexBits) return kMissing;
+  const Step least = StepFrom(state, [&](int skipped) { return least_bits << skipped; });
+  if (least.run.length > kIndexBits) return {.distance = UINT16_MAX};
 
-  const Codeword least = LevelBook(page).Decode(least_bits << run.length);
-  const Codeword most = LevelBook(page).Decode(most_bits << run.length);
-  const int length = run.length + least.length + 1;
-  const uint32_t next_page = PageAfter(run.value, least.value);
-  if (least.zeros != most.zeros || next_page != PageAfter(run.value, most.value) ||
-      length > kMaxLength || 2 * (most.value + 1) >= kMaxFolded) {
-    return kMissing;
+  const Step most = StepFrom(state, [&](int skipped) { return most_bits << skipped; });
+  const int length = least.run.length + least.level.length + 1;
+  const auto distance = static_cast<uint16_t>(least.run.value + 1);
+  if (least.level.zeros == most.level.zeros && least.after.page() == most.after.page() &&
+      length <= kMaxLength && 2 * (most.level.value + 1) < kMaxFolded) {
+    const uint64_t unsigned_bits = least_bits >> (64 - length) & ~uint64_t{1};
+    return {.length = static_cast<uint8_t>(length),
+            .rest = static_cast<uint8_t>(32 - length),
+            .distance = distance,
+            .bias = static_cast<uint16_t>(uint64_t{2} * (least.level.value + 1) - unsigned_bits),
+            .next_page = static_cast<uint16_t>(least.after.page())};
   }
-  return {
-      .length = static_cast<uint8_t>(length),
-      .rest = static_cast<uint8_t>(32 - length),
-      .distance = static_cast<uint16_t>(run.value + 1),
-      .bias = static_cast<uint16_t>(2 * (least.value + 1) - (least_bits >> (64 - length) & ~1U)),
-      .next_page = static_cast<uint16_t>(next_page)};
+  if (state.is_within_symbol) return {.distance = UINT16_MAX};
+  // Its level is zero until the next step.
+  return {.length = static_cast<uint8_t>(least.run.length),
+          .rest = 31,
+          .distance = distance,
+          .next_page = static_cast<uint16_t>(least.within.page())};
 }
 
 }  // namespace kiln::prores

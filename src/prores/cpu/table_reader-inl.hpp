@@ -46,7 +46,7 @@ inline constexpr auto kDcPrefixes = [] {
 
 struct Cursor {
   uint32_t bit;  // The next one, counted down from the end of the copies.
-  uint32_t page;
+  SymbolTable::Page page;
   uint32_t place;  // The last one written in the lists.
   uint32_t last_place;
   uint32_t end_bit;
@@ -85,7 +85,7 @@ class Strings {
       CopyReversed(strings[lane].bytes, copies_end_ - lane * kStringStride);
       cursors_[lane] = {
           .bit = FirstBitOf(lane),
-          .page = table_.PageAfter(kFirstRunContext, kFirstLevelContext),
+          .page = table_.first_page(),
           .place = first + strings[lane].blocks - 1,
           .last_place = first + count - 1,
           .end_bit = FirstBitOf(lane) + 8 * static_cast<uint32_t>(strings[lane].bytes.size()),
@@ -173,26 +173,28 @@ class Strings {
 
   // Returns false at the string's end, having checked that.
   bool ReadRareSymbol(Cursor& cursor) {
-    const auto window = WindowAt<uint64_t>(copies_end_, cursor.bit);
-    const Codeword run = table_.RunBook(cursor.page).Decode(window);
-    const auto rest = WindowAt<uint64_t>(copies_end_, cursor.bit + run.length);
-    const Codeword level = table_.LevelBook(cursor.page).Decode(rest);
+    const auto window_after = [&](int skipped) HWY_ATTR {
+      return WindowAt<uint64_t>(copies_end_, cursor.bit + skipped);
+    };
+    const auto state = SymbolTable::State::Of(cursor.page);
+    const auto [run, level, within, after] = table_.StepFrom(state, window_after);
     const int length = run.length + level.length + 1;
     const bool is_symbol =
         std::max(run.zeros, level.zeros) <= kMaxAcZeros && cursor.bit + length <= cursor.end_bit;
-    if (is_symbol && cursor.place + run.value < cursor.last_place) {
+    if (is_symbol && cursor.place + (run.value + 1) <= cursor.last_place) {
+      const bool is_negative = window_after(length - 1) >> 63 != 0;
       cursor.place += run.value + 1;
       cursor.bit += length;
-      cursor.page = table_.PageAfter(run.value, level.value);
-      const bool is_negative = (rest << level.length) >> 63 != 0;
+      cursor.page = after.page();
       lists_[cursor.place] = static_cast<int16_t>(is_negative ? -level.value - 1 : level.value + 1);
       return true;
     }
 
     BitReader reader(strings_[cursor.lane].bytes);
     reader.Skip(static_cast<int>(cursor.bit - FirstBitOf(cursor.lane)));
+    const bool is_over = !state.is_within_symbol && reader.left() >= 0 && reader.RestIsZero();
     const bool goes_on = is_symbol && !is_whole_;
-    if (!goes_on && (reader.left() < 0 || !reader.RestIsZero())) invalid_ |= 1U << cursor.lane;
+    if (!is_over && !goes_on) invalid_ |= 1U << cursor.lane;
     return false;
   }
 

@@ -68,7 +68,7 @@ function drawRidges(surface: Surface): void {
       return Math.min(y, shore - 2);
     };
     const ridge = new Path2D(`M0 ${shore}`);
-    for (let x = 0; x <= width; x += 3) {
+    for (let x = 0; x < width + 3; x += 3) {
       ridge.lineTo(x, crest(x));
       if (layer >= 2) ridge.lineTo(x + 1.5, crest(x) - 9 * layer * noise(x + layer) ** 3);
     }

@@ -1,5 +1,5 @@
 import { expect, type Page } from '@playwright/test';
-import { changed, encoded, vector } from '../support/media.ts';
+import { changed, encoded, footage, transcoded } from '../support/media.ts';
 import { test } from '../support/player.ts';
 
 declare const devices: GPUDevice[];
@@ -67,7 +67,20 @@ test('a damaged frame is shown and reported', async ({ player }) => {
 
 test('both decoders show HDR alike', async ({ player }) => {
   await player.visit();
-  await player.open(vector('pyrowave/hdr-320x180-16bit.pwv1'));
+  const labels = [
+    '-color_primaries',
+    'bt2020',
+    '-color_trc',
+    'smpte2084',
+    '-colorspace',
+    'bt2020nc',
+  ];
+  await player.open(
+    transcoded(
+      footage('pq.mov', { format: 'yuv422p10le' }, '-c:v', 'prores_ks', ...labels),
+      'pq.pwv1',
+    ),
+  );
   await player.goTo(0, 'Home');
   await expect(player.at('color')).toContainText('PQ');
   const onGpu = await player.pixels();

@@ -48,7 +48,9 @@ for (const name of ['paced.pwv1', 'paced.mov']) {
       [2410, 10],
     ]) {
       await page.evaluate((time) => Object.assign(globalThis, { stopAt: time }), stopAt);
-      await page.waitForFunction(`time >= ${stopAt}`, null, { polling: 20 });
+      await expect
+        .poll(() => page.evaluate(() => performance.now()))
+        .toBeGreaterThanOrEqual(stopAt);
       await player.goTo(frame);
     }
     await expect(player.at('dropped')).toHaveText('0');

@@ -6,6 +6,7 @@ import {
   changed,
   encoded,
   footage,
+  isPresent,
   largestDifference,
   nativeDecode,
   transcoded,
@@ -61,19 +62,23 @@ const files: Record<string, () => string> = {
   "ProRes from Apple's encoder": () => vector('prores/matte-4444.mov'),
 };
 
-for (const [name, make] of Object.entries(files)) {
-  test(`${name} is within 1 code of the native decode`, async ({ player }, { project }) => {
-    const path = make();
-    await player.visit();
-    await player.open(path);
-    await player.goTo(2, 'Home', 'ArrowRight', 'ArrowRight');
-    await player.expectNativeFrame(path, 2);
-    const isOnGpu = project.name === 'with WebGPU' && path.endsWith('.pwv1');
-    await expect(player.at('decoder')).toContainText(isOnGpu ? 'WebGPU' : 'WebAssembly');
-    await expect(player.at('decode-time')).toHaveText(/^\d+\.\d ms$/);
-    await expect(player.at('notice')).toBeHidden();
-  });
-}
+// One page takes them in turn, since a software GPU needs seconds to compile the kernels.
+test('the canvas is within 1 code of the native decode', async ({ player }, { project }) => {
+  await player.visit();
+  for (const [name, make] of Object.entries(files)) {
+    await test.step(name, async (step) => {
+      const path = make();
+      step.skip(!isPresent(path), 'the test vectors are absent');
+      await player.open(path);
+      await player.goTo(2, 'Home', 'ArrowRight', 'ArrowRight');
+      await player.expectNativeFrame(path, 2);
+      const isOnGpu = project.name === 'with WebGPU' && path.endsWith('.pwv1');
+      await expect(player.at('decoder')).toContainText(isOnGpu ? 'WebGPU' : 'WebAssembly');
+      await expect(player.at('decode-time')).toHaveText(/^\d+\.\d ms$/);
+      await expect(player.at('notice')).toBeHidden();
+    });
+  }
+});
 
 test('the screen shows the canvas, over a checkerboard where it is clear', async ({ player }) => {
   await player.visit();

@@ -4,6 +4,7 @@ import { Framekiln, type PixelFormat, type Profile, type Stream } from 'framekil
 import {
   encoded,
   footage,
+  isPresent,
   largestDifference,
   nativeDecode,
   pwv1Frames,
@@ -63,7 +64,7 @@ for (const [extension, format, size, budget, profile] of jobs) {
 }
 
 const files: Record<string, () => string> = {
-  PyroWave: () => encoded('a.pwv1', { size: '640x362', frames: 1 }),
+  PyroWave: () => encoded('a.pwv1', { size: '640x362', format: 'yuv420p16le', frames: 1 }),
   'ProRes HQ': () => encoded('a.icpf', { size: '642x362', frames: 1 }),
   'ProRes with alpha': () => encoded('alpha.icpf', { format: 'yuva444p10le', frames: 1 }),
   "a camera's ProRes": () => vector('prores/camera-hlg-hq.icpf'),
@@ -82,6 +83,7 @@ const formats: PixelFormat[] = [
 for (const [name, make] of Object.entries(files)) {
   test(`${name} decodes within 1 code of the native decode in each format`, () => {
     const path = make();
+    test.skip(!isPresent(path), 'the test vectors are absent');
     const stream = streamOf(path);
     for (const [index, format] of formats.entries()) {
       const library = libraries[index % 2];

@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { test } from '@playwright/test';
 
 export const webRoot = join(import.meta.dirname, '../..');
 export const folder = mkdtempSync(join(tmpdir(), 'framekiln-'));
@@ -90,11 +89,8 @@ export function nativeDecode(path: string, format: string, frame = 0) {
 }
 
 /** A stream of another encoder. These are not in the repository. */
-export function vector(name: string) {
-  const path = join(webRoot, '../../shared/vectors', name);
-  test.skip(!existsSync(path) && !process.env.CI, 'the test vectors are absent');
-  return path;
-}
+export const vector = (name: string) => join(webRoot, '../../shared/vectors', name);
+export const isPresent = (path: string) => Boolean(process.env.CI) || existsSync(path);
 
 export function pwv1Frames(file: Buffer) {
   const frames = [];

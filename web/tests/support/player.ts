@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { basename, extname, join } from 'node:path';
 import { test as base, expect, type Page } from '@playwright/test';
+import { PNG } from 'pngjs';
 import { folder, largestDifference, nativeDecode, webRoot } from './media.ts';
 
 const types: Record<string, string> = {
@@ -84,12 +85,10 @@ export class Player {
 
   /** RGBA. */
   async pixels() {
-    const base64 = await this.page.locator('canvas').evaluate((canvas: HTMLCanvasElement) => {
-      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d')!;
-      copy.drawImage(canvas, 0, 0);
-      return new Uint8Array(copy.getImageData(0, 0, canvas.width, canvas.height).data).toBase64();
-    });
-    return Buffer.from(base64, 'base64');
+    const url = await this.page
+      .locator('canvas')
+      .evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+    return PNG.sync.read(Buffer.from(url.split(',')[1], 'base64')).data;
   }
 
   async expectNativeFrame(path: string, frame: number) {

@@ -14,7 +14,7 @@ export interface Size {
 export interface Job<Result = unknown> {
   run(): Result;
   /** The RGBA pixels that the last run amounts to. */
-  outcome(): ArrayLike<number>;
+  outcome(): ArrayLike<number> | Promise<ArrayLike<number>>;
 }
 
 export const sizes: Size[] = [
@@ -90,16 +90,19 @@ export class Workbench {
     const frame = this.encoding('pyrowave').run();
     return {
       run: () => renderer.draw(frame),
-      outcome: () => {
+      outcome: async () => {
+        // A WebGPU canvas can be copied only in the task that draws it.
+        const drawn = renderer.draw(frame);
         const copy = new OffscreenCanvas(width, height).getContext('2d');
         copy?.drawImage(canvas, 0, 0);
+        await drawn;
         return copy?.getImageData(0, 0, width, height).data ?? [];
       },
     };
   }
 
-  check(job: Job): void {
-    const outcome = job.outcome();
+  async check(job: Job): Promise<void> {
+    const outcome = await job.outcome();
     const error = this.#pixels.reduce(
       (sum, code, i) => sum + Math.abs(code - (outcome[i] ?? NaN)),
       0,

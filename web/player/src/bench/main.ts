@@ -35,7 +35,7 @@ async function runSize(kiln: Framekiln, size: Size, signal: AbortSignal): Promis
     try {
       const job = await benchCase.prepare(workbench);
       const times = await timeJob(job, signal);
-      workbench.check(job);
+      await workbench.check(job);
       const at = (share: number): string => `${quantile(times, share).toFixed(2)} ms`;
       fill(cell, 'done', at(0.5), `p99 ${at(0.99)}`, `${times.length} frames`);
     } catch (error) {

@@ -23,7 +23,8 @@ export class Playback {
   dropped = 0;
   readonly #clip: Clip;
   readonly #events: PlaybackEvents;
-  #sought: number | undefined;
+  /** An object, so that seeking the same frame again shows it again. */
+  #sought: { index: number } | undefined;
   #isRunning = false;
   #isClosed = false;
   /** The page's time, in seconds, at the clip's time 0. */
@@ -36,7 +37,7 @@ export class Playback {
 
   /** Where the playback is, or is on its way to. */
   get position(): number {
-    return this.#sought ?? this.index;
+    return this.#sought?.index ?? this.index;
   }
 
   get isSeeking(): boolean {
@@ -46,14 +47,14 @@ export class Playback {
   setPlaying(isPlaying: boolean): void {
     this.isPlaying = isPlaying;
     const isAtEnd = this.#clip.isComplete && this.position >= this.#clip.length - 1;
-    if (isPlaying && isAtEnd) this.#sought = 0;
+    if (isPlaying && isAtEnd) this.#sought = { index: 0 };
     this.#startClock(this.index);
     void this.#run();
   }
 
   seek(index: number): void {
     const last = this.#clip.isComplete ? this.#clip.length - 1 : Infinity;
-    this.#sought = Math.max(0, Math.min(index, last));
+    this.#sought = { index: Math.max(0, Math.min(index, last)) };
     void this.#run();
   }
 
@@ -86,11 +87,11 @@ export class Playback {
     if (!this.#isClosed) this.#events.fail(error);
   }
 
-  async #finishSeek(sought: number): Promise<void> {
+  async #finishSeek(sought: { index: number }): Promise<void> {
     const isWanted = (): boolean => this.#sought === sought && !this.#isClosed;
-    await this.#clip.has(sought, isWanted);
+    await this.#clip.has(sought.index, isWanted);
     if (!isWanted()) return;
-    await this.#show(Math.min(sought, this.#clip.frames.count - 1));
+    await this.#show(Math.min(sought.index, this.#clip.frames.count - 1));
     if (this.#sought === sought) this.#sought = undefined;
     this.#startClock(this.index);
   }
