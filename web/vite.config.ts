@@ -7,7 +7,6 @@ export default defineConfig({
   root,
   base: './',
   appType: 'mpa',
-  worker: { format: 'es' },
   build: {
     outDir: '../dist',
     emptyOutDir: true,

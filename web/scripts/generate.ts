@@ -1,10 +1,11 @@
 // Completes package/generated: PyroWave's decoding kernels as WGSL, from the GLSL that Vulkan uses,
-// and the types of what Emscripten made.
+// and Emscripten's loader, mended and with types.
 
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { translate } from 'naga-wasm';
+import { mendLoader } from './mend-loader.ts';
 
 const source = join(import.meta.dirname, '../../src');
 const packageRoot = join(import.meta.dirname, '../package');
@@ -48,5 +49,7 @@ writeFileSync(
   join(packageRoot, 'generated/kernels.d.ts'),
   'export const kernels: { variant: number; bindings: number[]; code: string }[];\n',
 );
+const loader = join(packageRoot, 'generated/framekiln.js');
+writeFileSync(loader, mendLoader(readFileSync(loader, 'utf8')));
 copyFileSync(join(packageRoot, 'emscripten.d.ts'), join(packageRoot, 'generated/framekiln.d.ts'));
 copyFileSync(join(source, '../LICENSE'), join(packageRoot, 'LICENSE'));

@@ -26,19 +26,32 @@ export function colorSpaceOf(color: Color): VideoColorSpaceInit | undefined {
   };
 }
 
-export function drawConverted(
+function videoFrameOf(image: ImageData, colorSpace: VideoColorSpaceInit): VideoFrame | undefined {
+  const { data, width: codedWidth, height: codedHeight } = image;
+  try {
+    return new VideoFrame(data, {
+      format: 'RGBA',
+      codedWidth,
+      codedHeight,
+      colorSpace,
+      timestamp: 0,
+    });
+  } catch {
+    // The browser lacks WebCodecs, or this colour space.
+    return undefined;
+  }
+}
+
+export function drawImage(
   surface: Surface,
   image: ImageData,
-  colorSpace: VideoColorSpaceInit,
+  colorSpace: VideoColorSpaceInit | undefined,
 ): void {
-  const { data, width: codedWidth, height: codedHeight } = image;
-  const frame = new VideoFrame(data, {
-    format: 'RGBA',
-    codedWidth,
-    codedHeight,
-    colorSpace,
-    timestamp: 0,
-  });
+  const frame = colorSpace && videoFrameOf(image, colorSpace);
+  if (!frame) {
+    surface.putImageData(image, 0, 0);
+    return;
+  }
   surface.globalCompositeOperation = 'copy';
   surface.drawImage(frame, 0, 0);
   frame.close();
@@ -58,6 +71,6 @@ export function conversionCube(colorSpace: VideoColorSpaceInit): Uint8ClampedArr
     image.data[4 * i + 3] = 255;
   }
   const surface = new OffscreenCanvas(image.width, image.height).getContext('2d') as Surface;
-  drawConverted(surface, image, colorSpace);
+  drawImage(surface, image, colorSpace);
   return surface.getImageData(0, 0, image.width, image.height).data;
 }

@@ -62,11 +62,12 @@ export function record<T extends object>(fields: Fields<T>): Field<T> {
   return {
     words,
     read(memory, at) {
-      const values = members.map(({ name, field, offset }) => [
-        name,
-        field.read(memory, at + offset),
-      ]);
-      return Object.fromEntries(values.filter(([, value]) => value !== undefined)) as T;
+      const value: Record<string, unknown> = {};
+      for (const { name, field, offset } of members) {
+        const member = field.read(memory, at + offset);
+        if (member !== undefined) value[name] = member;
+      }
+      return value as T;
     },
     write(memory, at, value, ownName) {
       if (typeof value !== 'object') refuse(`${ownName} is a ${typeof value}, not an object`);

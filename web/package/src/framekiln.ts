@@ -154,7 +154,8 @@ export class Framekiln {
   }
 
   #openGpu(): Promise<Gpu> {
-    const open = (): Promise<Gpu> => Gpu.open();
+    const open = async (): Promise<Gpu> =>
+      this.#native.isOpen ? Gpu.open() : refuse('the library is closed');
     this.#gpu = this.#gpu?.then((gpu) => (gpu.isLost ? open() : gpu), open) ?? open();
     return this.#gpu;
   }

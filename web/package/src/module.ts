@@ -10,12 +10,13 @@ export interface ModuleOptions {
    * A page that is not cross-origin isolated, or that forbids workers, has one.
    */
   threads?: number;
-  /** The bytes that the library may grow to. Default and most: 2 GiB. */
+  /** The bytes that the library may grow to. Default and most: 2 GiB, or what the device allows. */
   maxMemory?: number;
   /** Default: framekiln.wasm beside the script, where bundlers find it too. */
   wasmUrl?: string;
 }
 
+/** @internal */
 export interface LoadedModule {
   module: Module;
   memory: WebAssembly.Memory;
@@ -45,6 +46,17 @@ function usableThreads(asked: number): number {
   return asked || Math.min(cores ?? 1, 16);
 }
 
+// Shared memory reserves its maximum at once, and phones may refuse that much.
+function createMemory(most: number): WebAssembly.Memory {
+  try {
+    const maximum = Math.floor(most / pageBytes);
+    return new WebAssembly.Memory({ initial: initialMemory / pageBytes, maximum, shared: true });
+  } catch (error) {
+    if (!(error instanceof RangeError) || most / 2 < initialMemory) throw error;
+    return createMemory(most / 2);
+  }
+}
+
 // A thread cannot wait for a worker to start, so they all start first.
 async function startWorkers({ PThread: pool }: Module, count: number): Promise<boolean> {
   try {
@@ -62,16 +74,13 @@ async function startWorkers({ PThread: pool }: Module, count: number): Promise<b
   }
 }
 
+/** @internal */
 export async function loadModule(options: ModuleOptions): Promise<LoadedModule> {
   const threads = usableThreads(checkedUint(options.threads ?? 0, 'threads'));
   const maxMemory = checkedUint(Math.min(options.maxMemory ?? mostMemory, mostMemory), 'maxMemory');
   const { wasmUrl } = options;
   try {
-    const memory = new WebAssembly.Memory({
-      initial: initialMemory / pageBytes,
-      maximum: Math.floor(Math.max(maxMemory, initialMemory) / pageBytes),
-      shared: true,
-    });
+    const memory = createMemory(Math.max(maxMemory, initialMemory));
     const module = await createModule({
       wasmMemory: memory,
       locateFile: wasmUrl === undefined ? undefined : () => wasmUrl,

@@ -19,6 +19,7 @@ function viewOf(bytes: Bytes, name: string): Uint8Array {
     : refuse(`${name} is not an ArrayBuffer or a view of one`);
 }
 
+/** @internal */
 export class Native {
   #module: Module | undefined;
   readonly #memory: WebAssembly.Memory;

@@ -1,11 +1,17 @@
 import { Decoder } from './codecs.ts';
 import type { Context } from './context.ts';
-import { colorSpaceOf, drawConverted, type Surface } from './display-color.ts';
+import { colorSpaceOf, drawImage, type Surface } from './display-color.ts';
 import { FramekilnError, refuse } from './errors.ts';
 import { Picture } from './picture.ts';
 import type { Bytes, Stream } from './types.ts';
 
-export type Canvas = HTMLCanvasElement | OffscreenCanvas;
+/** An HTMLCanvasElement or an OffscreenCanvas, whose types Node projects lack. */
+export interface Canvas {
+  width: number;
+  height: number;
+  getContext(kind: '2d'): unknown;
+}
+
 export type Backend = 'webgpu' | 'wasm';
 
 export interface RendererOptions {
@@ -26,6 +32,7 @@ export interface Renderer {
   close(): void;
 }
 
+/** @internal */
 export function claimCanvas(canvas: Canvas, kind: '2d' | 'webgpu', stream: Stream): unknown {
   const surface = (canvas as OffscreenCanvas).getContext(kind);
   if (!surface) refuse(`the canvas has a context other than ${kind} already; use a new one`);
@@ -34,6 +41,7 @@ export function claimCanvas(canvas: Canvas, kind: '2d' | 'webgpu', stream: Strea
   return surface;
 }
 
+/** @internal */
 export class WasmRenderer implements Renderer {
   readonly backend = 'wasm';
   readonly lost = new Promise<never>(() => undefined);
@@ -74,9 +82,7 @@ export class WasmRenderer implements Renderer {
 
   #show(picture: Picture): void {
     this.#image.data.set(picture.data);
-    const colorSpace = colorSpaceOf(picture.color);
-    if (colorSpace) drawConverted(this.#surface, this.#image, colorSpace);
-    else this.#surface.putImageData(this.#image, 0, 0);
+    drawImage(this.#surface, this.#image, colorSpaceOf(picture.color));
   }
 
   close(): void {

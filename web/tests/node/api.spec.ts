@@ -120,4 +120,8 @@ test('what is closed refuses work, and may be closed again', async () => {
   own.close();
   expect(errorOf(() => encoder.encode(other))).toContain('the library is closed');
   encoder.close();
+  const canvas = { width: 1, height: 1, getContext: () => null };
+  await expect(
+    own.createRenderer(canvas, { ...stream, codec: 'pyrowave' }, { backend: 'webgpu' }),
+  ).rejects.toThrow('the library is closed');
 });

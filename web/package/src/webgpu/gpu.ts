@@ -10,16 +10,17 @@ const errorFilters = ['validation', 'out-of-memory', 'internal'] as const;
 /** A device with the kernels compiled, which all renderers share. */
 export class Gpu {
   readonly device: GPUDevice;
-  readonly lost: Promise<FramekilnError>;
+  /** Each is called if the device is lost. A promise could not let go of them. */
+  readonly watchers = new Set<(loss: FramekilnError) => void>();
   readonly #kernels = new Map<number, Kernel>();
   #loss: FramekilnError | undefined;
 
   private constructor(device: GPUDevice) {
     this.device = device;
-    this.lost = device.lost.then(
-      ({ message }) =>
-        (this.#loss = new FramekilnError('device-lost', `the GPU was lost: ${message}`)),
-    );
+    void device.lost.then(({ message }) => {
+      this.#loss = new FramekilnError('device-lost', `the GPU was lost: ${message}`);
+      for (const watcher of this.watchers) watcher(this.#loss);
+    });
   }
 
   static async open(): Promise<Gpu> {
@@ -49,6 +50,15 @@ export class Gpu {
     const kernel = this.#kernels.get(variant);
     if (!kernel) throw new FramekilnError('unsupported', `the package lacks kernel ${variant}`);
     return kernel;
+  }
+
+  write(buffer: GPUBuffer, bytes: Uint8Array): void {
+    try {
+      this.device.queue.writeBuffer(buffer, 0, bytes);
+    } catch {
+      // Some versions of Firefox refuse shared memory.
+      this.device.queue.writeBuffer(buffer, 0, bytes.slice());
+    }
   }
 
   /** Runs `work` at once, and settles when the GPU has done it. WebGPU itself reports no failure. */

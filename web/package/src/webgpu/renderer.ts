@@ -11,6 +11,8 @@ const binding = { picture: 0, index: 1, lowBands: 2, frame: 3, damage: 4, argume
 
 export class WebGpuRenderer implements Renderer {
   readonly backend = 'webgpu';
+  readonly lost: Promise<FramekilnError>;
+  #tellLoss!: (loss: FramekilnError) => void;
   readonly #gpu: Gpu;
   readonly #planner: Planner;
   readonly #buffers = new Map<number, GPUBuffer>();
@@ -21,6 +23,8 @@ export class WebGpuRenderer implements Renderer {
   private constructor(gpu: Gpu, planner: Planner) {
     this.#gpu = gpu;
     this.#planner = planner;
+    this.lost = new Promise((resolve) => (this.#tellLoss = resolve));
+    gpu.watchers.add(this.#tellLoss);
   }
 
   /** Leaves the canvas unclaimed if the GPU cannot hold the stream. */
@@ -48,10 +52,6 @@ export class WebGpuRenderer implements Renderer {
     }
   }
 
-  get lost(): Promise<FramekilnError> {
-    return this.#gpu.lost;
-  }
-
   async draw(frame: Bytes): Promise<void> {
     const plan = this.#planner.plan(frame);
     await this.#gpu.run(() => {
@@ -61,6 +61,7 @@ export class WebGpuRenderer implements Renderer {
   }
 
   close(): void {
+    this.#gpu.watchers.delete(this.#tellLoss);
     this.#planner.close();
     this.#output?.presenter.close();
     for (const buffer of this.#buffers.values()) buffer.destroy();
@@ -95,8 +96,8 @@ export class WebGpuRenderer implements Renderer {
 
   #submit({ upload, steps, dispatches, color }: Plan): void {
     const { device } = this.#gpu;
-    device.queue.writeBuffer(this.#reserve(binding.frame, upload.length, upload.length), 0, upload);
-    device.queue.writeBuffer(this.#reserve(binding.arguments, steps.length), 0, steps);
+    this.#gpu.write(this.#reserve(binding.frame, upload.length, upload.length), upload);
+    this.#gpu.write(this.#reserve(binding.arguments, steps.length), steps);
     const commands = device.createCommandEncoder();
     const pass = commands.beginComputePass();
     dispatches.forEach(({ variant, x, y, z }, step) => {
