@@ -1,6 +1,6 @@
 // Where files come from, and what is wrong with them.
 
-import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, truncateSync, writeSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from '@playwright/test';
 import { changed, encoded, folder, footage, pwv1Frames } from '../support/media.ts';
@@ -10,8 +10,18 @@ const long = { size: '640x360', frames: 20 };
 const longPwv1 = () => encoded('long.pwv1', long, '--bytes-per-frame', '150k');
 const longMovie = () => encoded('long.mov', long);
 
-for (const manner of ['ranges', 'whole', 'chunked', 'ranges-cors']) {
-  for (const make of [longPwv1, longMovie]) {
+const both = [longPwv1, longMovie];
+const servers = {
+  ranges: both,
+  whole: both,
+  chunked: both,
+  'ranges-cors': both,
+  'ranges-cors-no-head': [longMovie],
+  'ranges-gzip': [longMovie],
+};
+
+for (const [manner, files] of Object.entries(servers)) {
+  for (const make of files) {
     test(`${make.name} plays from a server that sends ${manner}`, async ({ player }) => {
       const path = make();
       const url = player.url(manner, `media/${basename(path)}`);
@@ -86,6 +96,17 @@ const fastStart = () =>
     '-movflags',
     'faststart',
   );
+const fragmented = () =>
+  footage(
+    'fragments.mov',
+    { ...long, format: 'yuv422p10le' },
+    '-c:v',
+    'prores_ks',
+    '-movflags',
+    'empty_moov',
+    '-frag_duration',
+    '200000',
+  );
 const withSound = () =>
   footage(
     'sound.mov',
@@ -110,23 +131,30 @@ function startOfFrame(bytes: Buffer, frame: number) {
   return at;
 }
 
-for (const make of [longPwv1, fastStart, withSound]) {
-  test(`${make.name}, cut off, plays its whole frames`, async ({ player }) => {
-    const path = changed(`cut-${basename(make())}`, make(), (bytes) =>
-      bytes.subarray(0, startOfFrame(bytes, 12) + 500),
-    );
-    await player.visit();
-    await player.open(path);
-    await expect(player.at('notice')).toContainText('cut off in frame 13');
-    await player.goTo(11, 'End');
-    await expect(player.at('frame')).toHaveText('Frame 12 of 12');
-    await player.expectNativeFrame(make(), 11);
-  });
-}
+test('a file that is cut off plays its whole frames', async ({ player }) => {
+  await player.visit();
+  for (const make of [longPwv1, fastStart, fragmented, withSound]) {
+    await test.step(make.name, async () => {
+      const path = changed(`cut-${basename(make())}`, make(), (bytes) =>
+        bytes.subarray(0, startOfFrame(bytes, 12) + 500),
+      );
+      await player.open(path);
+      await expect(player.at('notice')).toContainText('cut off in frame 13');
+      await player.goTo(11, 'End');
+      await expect(player.at('frame')).toHaveText('Frame 12 of 12');
+      await player.expectNativeFrame(make(), 11);
+    });
+  }
+});
 
 test('bad files get a message that names the cause, and the page goes on', async ({ player }) => {
   const good = encoded('420.pwv1');
   const header = (bytes: Buffer) => bytes.subarray(0, 24);
+  const greedyMovie = changed('greedy.mov', fastStart(), (bytes) => {
+    bytes.writeUInt32BE(600e6, bytes.indexOf('stsz') + 16);
+    return bytes;
+  });
+  truncateSync(greedyMovie, 700e6);
   const bad: [string, string][] = [
     [changed('empty.mov', good, () => new Uint8Array()), 'the file is empty'],
     [
@@ -146,6 +174,7 @@ test('bad files get a message that names the cause, and the page goes on', async
     ],
     [footage('other.mov', {}, '-c:v', 'mpeg4'), 'not ProRes'],
     [changed('start.mov', longMovie(), (bytes) => bytes.subarray(0, 30)), 'holds no ProRes frame'],
+    [greedyMovie, 'over the limit of 512 MiB'],
   ];
   await player.visit();
   await player.open(good);
@@ -171,11 +200,61 @@ test('a frame that cannot be decoded is covered, and the next is shown', async (
   await player.expectNativeFrame(longMovie(), 1);
 });
 
+test('a movie whose index is spoiled plays its frames', async ({ player }) => {
+  const path = changed('tables.mov', longMovie(), (bytes) => {
+    bytes.writeUInt32BE(0xffffffff, bytes.lastIndexOf('stsz') + 12);
+    return bytes;
+  });
+  await player.visit();
+  await player.open(path);
+  await expect(player.at('notice')).toContainText('an index that cannot be read');
+  await player.goTo(19, 'End');
+  await player.expectNativeFrame(longMovie(), 19);
+});
+
+test('bad frames that play get one notice, which stays dismissed', async ({ player, page }) => {
+  const source = encoded('small.mov', { size: '64x64', frames: 20 });
+  const path = changed('rotten.mov', source, (bytes) =>
+    bytes.fill(0, startOfFrame(bytes, 1), startOfFrame(bytes, 19) + 4),
+  );
+  await player.visit();
+  await player.open(path);
+  await player.at('loop').uncheck();
+  await player.at('dismiss').click();
+  await player.goTo(0, 'Home');
+  await page.keyboard.press('Space');
+  await player.goTo(19);
+  await expect(player.at('notice')).toBeHidden();
+  await player.goTo(18, 'ArrowLeft');
+  await expect(player.at('notice')).toContainText('frame 19: ');
+});
+
+test('a download that stalls or breaks leaves its first frames within reach', async ({
+  player,
+  page,
+}) => {
+  const path = fastStart();
+  await player.visit('isolated', player.url('stalls', 'media/fast.mov'));
+  await expect(player.at('frame')).toContainText('of 20');
+  await page.keyboard.press('End');
+  await player.goTo(1, 'Home', 'ArrowRight');
+  await player.expectNativeFrame(path, 1);
+
+  player.server.closeAllConnections();
+  await page.keyboard.press('End');
+  await expect(player.at('notice')).toContainText('cut off');
+  await player.goTo(1, 'Home', 'ArrowRight');
+  await player.expectNativeFrame(path, 1);
+});
+
 test('an address that fails gets a message, and a file can be chosen', async ({ player }) => {
   await player.visit('isolated', 'javascript:alert(1)');
   await expect(player.at('notice')).toContainText('not http or https');
   await player.visit('isolated', player.url('ranges', 'media/absent%20clip.mov'));
   await expect(player.at('notice')).toContainText('absent clip.mov: the server answered 404');
-  await player.open(longMovie());
+  const path = longMovie();
+  await player.visit('isolated', player.url('breaks', 'media/long.mov'));
+  await expect(player.at('notice')).toContainText('the connection broke');
+  await player.open(path);
   await expect(player.at('notice')).toBeHidden();
 });

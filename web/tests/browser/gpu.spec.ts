@@ -13,6 +13,13 @@ const watchDevices = (page: Page) =>
       list.push(await requestDevice.value!.call(this, descriptor));
       return list.at(-1)!;
     };
+    // Some versions of Firefox refuse shared memory.
+    const { writeBuffer } = Object.getOwnPropertyDescriptors(GPUQueue.prototype);
+    GPUQueue.prototype.writeBuffer = function (buffer, offset, data) {
+      if (!((data as Uint8Array).buffer instanceof ArrayBuffer)) throw new TypeError('shared');
+      writeBuffer.value!.call(this, buffer, offset, data);
+      return undefined;
+    };
     // Nothing may be read back.
     Object.assign(GPUBuffer.prototype, { mapAsync: undefined });
   });
@@ -39,10 +46,24 @@ test('a lost GPU is reported, WebAssembly takes over, and the next file gets a n
   expect(await page.evaluate(() => devices.length)).toBe(2);
 });
 
-test('the switch changes the decoder and keeps the frame', async ({ player }) => {
+test('the switch changes the decoder and keeps the frame, and old canvases are let go', async ({
+  player,
+  page,
+}) => {
   const path = encoded('420.pwv1');
+  // It is first turned while the GPU is starting.
+  await page.addInitScript(() => {
+    const { requestAdapter } = Object.getOwnPropertyDescriptors(GPU.prototype);
+    navigator.gpu.requestAdapter = () => {
+      document.getElementById('use-gpu')!.click();
+      return requestAdapter.value!.call(navigator.gpu);
+    };
+  });
   await player.visit();
+  await expect(player.at('decoder')).toContainText('WebAssembly');
+  await player.at('use-gpu').check();
   await player.open(path);
+  const first = await page.evaluateHandle(() => new WeakRef(document.querySelector('canvas')!));
   await player.goTo(2, 'End');
   for (const decoder of ['WebAssembly', 'WebGPU']) {
     await player.at('use-gpu').click();
@@ -50,6 +71,12 @@ test('the switch changes the decoder and keeps the frame', async ({ player }) =>
     await player.goTo(2);
     await player.expectNativeFrame(path, 2);
   }
+  await expect
+    .poll(async () => {
+      await page.requestGC();
+      return first.evaluate((reference) => reference.deref() === undefined);
+    })
+    .toBe(true);
 });
 
 test('a damaged frame is shown and reported', async ({ player }) => {

@@ -1,5 +1,5 @@
-import { expect } from '@playwright/test';
-import { encoded, footage, transcoded } from '../support/media.ts';
+import { expect, type Page } from '@playwright/test';
+import { changed, encoded, footage, transcoded } from '../support/media.ts';
 import { test } from '../support/player.ts';
 
 test('with no file, a scene that the page encodes plays', async ({ player, page }) => {
@@ -28,18 +28,26 @@ for (const [manner, decoder] of [
   });
 }
 
+/** A display of 60 Hz whose clock moves only with its refreshes, as far as it is told to. */
+async function stoppedDisplay(page: Page) {
+  await page.addInitScript(() => {
+    const display = Object.assign(globalThis, { time: 0, stopAt: 0 });
+    performance.now = () => display.time;
+    display.requestAnimationFrame = (call) =>
+      window.setTimeout(() => {
+        if (display.time < display.stopAt) display.time += 1000 / 60;
+        call(display.time);
+      });
+  });
+  return async (stopAt: number) => {
+    await page.evaluate((time) => Object.assign(globalThis, { stopAt: time }), stopAt);
+    await expect.poll(() => page.evaluate(() => performance.now())).toBeGreaterThanOrEqual(stopAt);
+  };
+}
+
 for (const name of ['paced.pwv1', 'paced.mov']) {
   test(`${name} is paced by its rate, and loops`, async ({ player, page }) => {
-    await page.addInitScript(() => {
-      // A display of 60 Hz whose clock moves only with its refreshes, and stops at `stopAt`.
-      const display = Object.assign(globalThis, { time: 0, stopAt: 0 });
-      performance.now = () => display.time;
-      display.requestAnimationFrame = (call) =>
-        window.setTimeout(() => {
-          if (display.time < display.stopAt) display.time += 1000 / 60;
-          call(display.time);
-        });
-    });
+    const runTo = await stoppedDisplay(page);
     await player.visit();
     await player.open(encoded(name, { size: '64x64', frames: 50, rate: 25 }));
     await player.goTo(0);
@@ -47,20 +55,67 @@ for (const name of ['paced.pwv1', 'paced.mov']) {
       [1010, 25],
       [2410, 10],
     ]) {
-      await page.evaluate((time) => Object.assign(globalThis, { stopAt: time }), stopAt);
-      await expect
-        .poll(() => page.evaluate(() => performance.now()))
-        .toBeGreaterThanOrEqual(stopAt);
+      await runTo(stopAt);
       await player.goTo(frame);
     }
     await expect(player.at('dropped')).toHaveText('0');
   });
 }
 
+test('a long file on a server keeps a rate above that of the display', async ({ player, page }) => {
+  const runTo = await stoppedDisplay(page);
+  changed('quick.pwv1', encoded('120.pwv1', { size: '64x64', frames: 1, rate: 120 }), (bytes) =>
+    Buffer.concat([bytes, ...Array<Buffer>(700).fill(bytes.subarray(24))]),
+  );
+  await player.visit('plain', player.url('ranges', 'media/quick.pwv1'));
+  await expect(player.at('name')).toHaveText('quick.pwv1');
+  await player.goTo(0);
+  await runTo(490);
+  await player.goTo(60);
+});
+
+test('a browser that lacks WebCodecs and much memory still shows HDR codes', async ({
+  player,
+  page,
+}) => {
+  await page.addInitScript(() => {
+    Reflect.deleteProperty(globalThis, 'VideoFrame');
+    WebAssembly.Memory = class extends WebAssembly.Memory {
+      constructor(limits: WebAssembly.MemoryDescriptor) {
+        if (limits.maximum! > 5000) throw new RangeError('Out of memory');
+        super(limits);
+      }
+    };
+  });
+  const path = footage(
+    'hlg.mov',
+    { format: 'yuv422p10le' },
+    '-c:v',
+    'prores_ks',
+    '-color_trc',
+    'arib-std-b67',
+    '-color_primaries',
+    'bt2020',
+    '-colorspace',
+    'bt2020nc',
+  );
+  await player.visit('plain');
+  await player.open(path);
+  await expect(player.at('color')).toContainText('HLG');
+  await player.goTo(2, 'End');
+  await player.expectNativeFrame(path, 2);
+});
+
 test('the keyboard and the scrubber work the transport', async ({ player, page }) => {
   const path = encoded('keys.mov', { size: '64x64', frames: 60, rate: 25 });
+  // Listening takes effect a while later.
+  const chooser = page.waitForEvent('filechooser');
   await player.visit();
+  await player.at('open').focus();
   await player.open(path);
+  await expect(player.at('scrubber')).toHaveAttribute('aria-valuetext', 'Playing');
+  await page.keyboard.press('Space');
+  await expect(player.at('play')).toHaveAccessibleName('Play');
   await player.goTo(0, 'Home', 'ArrowLeft');
   await player.goTo(26, 'l', '.');
   await expect(player.at('time')).toHaveText('0:01.04 / 0:02.40');
@@ -72,7 +127,6 @@ test('the keyboard and the scrubber work the transport', async ({ player, page }
   await player.at('play').press('Space');
   await player.goTo(59);
   await expect(player.at('play')).toHaveAccessibleName('Play');
-  const chooser = page.waitForEvent('filechooser');
   await page.keyboard.press('o');
   expect((await chooser).isMultiple()).toBe(false);
 });

@@ -1,7 +1,8 @@
-import { createReadStream, existsSync, statSync } from 'node:fs';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { basename, extname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { test as base, expect, type Page } from '@playwright/test';
 import { PNG } from 'pngjs';
 import { folder, largestDifference, nativeDecode, webRoot } from './media.ts';
@@ -23,8 +24,13 @@ function serve(request: IncomingMessage, response: ServerResponse) {
     { media: folder, package: join(webRoot, 'package') }[place] ?? join(webRoot, 'dist'),
     ...rest,
   );
+  if (manner.includes('no-head') && request.method === 'HEAD') return response.writeHead(403).end();
   if (!existsSync(path) || !statSync(path).isFile()) return response.writeHead(404).end();
-  const { size } = statSync(path);
+  if (manner.includes('gzip')) response.setHeader('content-encoding', 'gzip');
+  const file = manner.includes('gzip')
+    ? gzipSync(readFileSync(path), { level: 1 })
+    : readFileSync(path);
+  const size = file.length;
   response.setHeader('content-type', types[extname(path)] ?? 'application/octet-stream');
   if (manner.includes('cors')) response.setHeader('access-control-allow-origin', '*');
   if (manner.includes('no-workers'))
@@ -40,22 +46,23 @@ function serve(request: IncomingMessage, response: ServerResponse) {
   if (range) response.setHeader('content-range', `bytes ${start}-${end}/${size}`);
   if (!manner.includes('chunked')) response.setHeader('content-length', end + 1 - start);
   response.writeHead(range ? 206 : 200);
-  return request.method === 'HEAD'
-    ? response.end()
-    : createReadStream(path, { start, end }).pipe(response);
+  const body = file.subarray(start, end + 1);
+  if (manner.includes('stalls')) return response.write(body.subarray(0, body.length / 2));
+  if (manner.includes('breaks')) return response.write('', () => response.socket?.end());
+  return response.end(body);
 }
 
 export class Player {
   readonly page: Page;
-  readonly port: number;
+  readonly server: Server;
 
-  constructor(page: Page, port: number) {
+  constructor(page: Page, server: Server) {
     this.page = page;
-    this.port = port;
+    this.server = server;
   }
 
   url(manner: string, path: string) {
-    return `http://localhost:${this.port}/${manner}/${path}`;
+    return `http://localhost:${(this.server.address() as AddressInfo).port}/${manner}/${path}`;
   }
 
   async visit(manner = 'isolated', source?: string) {
@@ -120,7 +127,7 @@ export const test = base.extend<{ player: Player }>({
     });
     // The demo then stands still, which spares a software GPU.
     await page.emulateMedia({ reducedMotion: 'reduce' });
-    await use(new Player(page, (server.address() as AddressInfo).port));
+    await use(new Player(page, server));
     server.closeAllConnections();
     server.close();
     expect(faults).toEqual([]);

@@ -32,6 +32,15 @@ export class CutOff extends Error {
   }
 }
 
+const maxFrameBytes = 512 << 20;
+
+export function checkFrameSize(frame: number, size: number): void {
+  if (size <= maxFrameBytes) return;
+  throw new Error(
+    `frame ${frame + 1} claims ${size} bytes, over the limit of ${maxFrameBytes >> 20} MiB`,
+  );
+}
+
 /** For a stream that states none. */
 export const assumedRate = 30;
 

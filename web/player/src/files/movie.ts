@@ -9,9 +9,8 @@ import {
   QTFF,
 } from 'mediabunny';
 import { openBareProres, probeProres } from './bare-prores.ts';
-import { Clip, CutOff, type Frames } from './clip.ts';
+import { checkFrameSize, Clip, CutOff, type Frames } from './clip.ts';
 import { lettersAt, type Pieces } from './pieces.ts';
-import type { Extent } from './walked-frames.ts';
 
 const profiles: Partial<Record<string, Profile>> = {
   apco: 'proxy',
@@ -35,19 +34,38 @@ const transferCodes: Codes = {
 };
 const matrixCodes: Codes = { bt709: 1, bt470bg: 5, smpte170m: 6, 'bt2020-ncl': 9 };
 
-const maxTopBoxes = 64;
+const maxBoxesBeforeIndex = 64;
 const maxIndexBytes = 256 << 20;
 /** A spoiled start need not lose the rest. */
 const maxFramesToProbe = 8;
 
+/** The top level's boxes. The last may run past the end of the file. */
+async function* boxesOf(
+  pieces: Pieces,
+): AsyncGenerator<{ type: string; start: number; end: number }> {
+  for (let start = 0; ;) {
+    const header = await pieces.peek(start, 16);
+    if (header.byteLength < 8) return;
+    const isLarge = header.getUint32(0) === 1 && header.byteLength === 16;
+    const size = isLarge ? Number(header.getBigUint64(8)) : header.getUint32(0);
+    yield { type: lettersAt(header, 4), start, end: start + size };
+    if (size < 8) return;
+    start += size;
+  }
+}
+
 class MovieFrames implements Frames {
-  readonly hasIndex = true;
+  readonly hasIndex: boolean;
+  readonly #pieces: Pieces;
   readonly #sink: EncodedPacketSink;
   readonly #duration: number | null;
   readonly #times: number[] = [];
   #last: EncodedPacket | null = null;
 
-  constructor(track: InputVideoTrack, duration: number | null) {
+  /** A movie in fragments states no duration. */
+  constructor(pieces: Pieces, track: InputVideoTrack, duration: number | null) {
+    this.hasIndex = duration !== null;
+    this.#pieces = pieces;
     this.#sink = new EncodedPacketSink(track);
     this.#duration = duration;
   }
@@ -68,10 +86,10 @@ class MovieFrames implements Frames {
       ? sink.getNextPacket(this.#last, options)
       : sink.getPacket(0, options).then((shown) => shown ?? sink.getFirstPacket(options)));
     if (!packet) {
-      const timeLeft = (this.#duration ?? 0) - this.timeOf(this.count);
-      if (timeLeft > (this.#last?.duration ?? 0) / 2) throw new CutOff(this.count);
+      if (await this.#endsEarly()) throw new CutOff(this.count);
       return false;
     }
+    checkFrameSize(this.count, packet.byteLength);
     this.#times.push(packet.timestamp);
     this.#last = packet;
     return true;
@@ -86,32 +104,36 @@ class MovieFrames implements Frames {
     if (!packet) throw new CutOff(index);
     return packet.data;
   }
+
+  async #endsEarly(): Promise<boolean> {
+    if (this.#duration !== null)
+      return this.#duration - this.timeOf(this.count) > (this.#last?.duration ?? 0) / 2;
+    for await (const { type, end } of boxesOf(this.#pieces)) {
+      if (!(await this.#pieces.source.reaches(end))) return type === 'moof' || type === 'mdat';
+    }
+    return false;
+  }
 }
 
 /** Undefined if the movie's index is missing, or only partly there. */
-async function findIndex(pieces: Pieces): Promise<Extent | undefined> {
-  for (let offset = 0, box = 0; box < maxTopBoxes; box++) {
-    const header = await pieces.peek(offset, 16);
-    if (header.byteLength < 16) break;
-    const size = header.getUint32(0) === 1 ? Number(header.getBigUint64(8)) : header.getUint32(0);
-    if (lettersAt(header, 4) === 'moov') {
-      if (size > maxIndexBytes)
-        throw new Error(`the movie's index is over the limit of ${maxIndexBytes >> 20} MiB`);
-      return (await pieces.source.reaches(offset + size)) ? { offset, size } : undefined;
-    }
-    if (size < 8) break;
-    offset += size;
+async function readIndex(pieces: Pieces): Promise<Uint8Array | undefined> {
+  let boxes = 0;
+  for await (const { type, start, end } of boxesOf(pieces)) {
+    if (++boxes > maxBoxesBeforeIndex) break;
+    if (type !== 'moov') continue;
+    if (end - start > maxIndexBytes)
+      throw new Error(`the movie's index is over the limit of ${maxIndexBytes >> 20} MiB`);
+    return (await pieces.source.reaches(end)) ? pieces.read(start, end - start) : undefined;
   }
   return undefined;
 }
 
 /** Mediabunny does not give the depth of a sample description, where 24 means no alpha. */
-async function isOpaque(pieces: Pieces, index: Extent, fourcc: string): Promise<boolean> {
-  const bytes = await pieces.read(index.offset, index.size);
+function isOpaque(index: Uint8Array, fourcc: string): boolean {
   const entry = new TextDecoder('latin1')
-    .decode(bytes)
+    .decode(index)
     .search(new RegExp(`(?<=stsd.{12})${fourcc}`, 's'));
-  return entry >= 0 && bytes[entry + 78] === 0 && bytes[entry + 79] === 24;
+  return entry >= 0 && index[entry + 78] === 0 && index[entry + 79] === 24;
 }
 
 async function colorOf(track: InputVideoTrack, inFrames: Color = {}): Promise<Color> {
@@ -133,35 +155,45 @@ async function probeFirstFrames(kiln: Framekiln, frames: Frames): Promise<Stream
   return kiln.probe('prores', await frames.read(0));
 }
 
-async function recover(kiln: Framekiln, pieces: Pieces): Promise<Clip> {
-  const warning = 'the movie is cut off before the end of its index';
+async function recover(kiln: Framekiln, pieces: Pieces, fault: string): Promise<Clip> {
   const clip = await openBareProres(kiln, pieces);
-  if (!clip) throw new Error(`${warning}, and holds no ProRes frame`);
-  clip.info.warning = `${warning}, so its rate and colours are those that its frames state`;
+  if (!clip) throw new Error(`${fault}, and holds no ProRes frame`);
+  clip.info.warning = `${fault}, so its rate and colours are those that its frames state`;
   return clip;
 }
 
+function inputOf(pieces: Pieces): Input {
+  async function read(start: number, end: number): Promise<Uint8Array> {
+    const bytes = await pieces.read(start, end - start);
+    if (bytes.length < end - start) throw new Error('the download was cut off');
+    return bytes;
+  }
+  const getSize = (): number => pieces.source.size ?? 0;
+  return new Input({ formats: [QTFF, MP4], source: new CustomSource({ getSize, read }) });
+}
+
 export async function openMovie(kiln: Framekiln, pieces: Pieces): Promise<Clip> {
-  const index = await findIndex(pieces);
-  if (!index) return recover(kiln, pieces);
+  const index = await readIndex(pieces);
+  if (!index) return recover(kiln, pieces, 'the movie is cut off before the end of its index');
 
   const { source } = pieces;
   if (source.size === undefined) await source.reaches(Infinity);
-  const input = new Input({
-    formats: [QTFF, MP4],
-    source: new CustomSource({
-      getSize: () => source.size ?? 0,
-      read: (start, end) => pieces.read(start, end - start),
-    }),
-  });
-  const track = await input.getPrimaryVideoTrack();
+  const input = inputOf(pieces);
+  let track: InputVideoTrack | null;
+  let duration: number | null;
+  try {
+    track = await input.getPrimaryVideoTrack();
+    duration = track && (await track.getDurationFromMetadata());
+  } catch {
+    return recover(kiln, pieces, 'the movie has an index that cannot be read');
+  }
   if (!track) throw new Error('the movie has no video');
   const fourcc = String(await track.getInternalCodecId());
   const profile = profiles[fourcc];
   if (!profile)
     throw new Error(`the movie's video is ${(await track.getCodec()) ?? fourcc}, not ProRes`);
 
-  const frames = new MovieFrames(track, await track.getDurationFromMetadata());
+  const frames = new MovieFrames(pieces, track, duration);
   const probed = await probeFirstFrames(kiln, frames);
   const aspect = await track.getPixelAspectRatio();
   const resolution = await track.getTimeResolution();
@@ -173,7 +205,7 @@ export async function openMovie(kiln: Framekiln, pieces: Pieces): Promise<Clip> 
     rate: frameTicks > 0 ? { numerator: resolution, denominator: frameTicks } : probed.rate,
     aspect:
       aspect.num === aspect.den ? undefined : { numerator: aspect.num, denominator: aspect.den },
-    isOpaque: probed.alphaDepth !== undefined && (await isOpaque(pieces, index, fourcc)),
+    isOpaque: probed.alphaDepth !== undefined && isOpaque(index, fourcc),
   };
   const { title } = await input.getMetadataTags();
   const turn = { rotation: await track.getRotation(), isMirrored: await track.getFlip() };

@@ -11,6 +11,7 @@ class Download implements Source {
   #chunks: Uint8Array<ArrayBuffer>[] = [];
   #received = 0;
   #arrival: Promise<void> | undefined;
+  #isBroken = false;
 
   constructor(name: string, response: Response) {
     this.name = name;
@@ -23,6 +24,7 @@ class Download implements Source {
 
   async reaches(end: number): Promise<boolean> {
     while (this.#arrival && this.#received < end) await this.#arrival;
+    if (this.#isBroken && this.#received === 0) throw new Error('the connection broke');
     return this.#received >= end;
   }
 
@@ -49,7 +51,10 @@ class Download implements Source {
       .read()
       .then(
         ({ value }) => value,
-        () => undefined,
+        () => {
+          this.#isBroken = true;
+          return undefined;
+        },
       )
       .then(take);
   }
@@ -67,7 +72,7 @@ async function request(url: URL, init: RequestInit): Promise<Response> {
       { cause },
     );
   });
-  if (!response.ok && response.status !== 416) {
+  if (!response.ok) {
     throw new Error(`the server answered ${response.status} ${response.statusText}`.trim());
   }
   return response;
@@ -94,12 +99,16 @@ export async function urlSource(address: string, signal: AbortSignal): Promise<S
   const range = (offset: number, length: number): Promise<Response> =>
     request(url, { signal, headers: { range: `bytes=${offset}-${offset + length - 1}` } });
 
-  const first = await range(0, 1);
-  if (first.status !== 206) return new Download(name, first.ok ? first : new Response());
+  // A range fails if the file is empty, or if the server keeps it compressed.
+  const first = await range(0, 1).catch(() => undefined);
+  if (first && first.status !== 206) return new Download(name, first);
   // Another site's Content-Range is hidden unless that site exposes it.
   const size = Number(
-    /\/(\d+)$/.exec(first.headers.get('content-range') ?? '')?.[1] ??
-      (await request(url, { signal, method: 'HEAD' })).headers.get('content-length'),
+    first &&
+      (/\/(\d+)$/.exec(first.headers.get('content-range') ?? '')?.[1] ??
+        (await request(url, { signal, method: 'HEAD' }).catch(() => undefined))?.headers.get(
+          'content-length',
+        )),
   );
   if (!size) return new Download(name, await request(url, { signal }));
 

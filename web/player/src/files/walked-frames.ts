@@ -1,4 +1,4 @@
-import { CutOff, type Frames } from './clip.ts';
+import { checkFrameSize, CutOff, type Frames } from './clip.ts';
 import type { Pieces } from './pieces.ts';
 
 export interface Extent {
@@ -10,7 +10,6 @@ export interface Extent {
 export type Locate = (offset: number, index: number) => Promise<Extent | undefined>;
 
 const minFrameBytes = 8;
-const maxFrameBytes = 512 << 20;
 /** Below this, a read for each frame's size costs more than reading the frames too. */
 const smallFrameBytes = 32 << 10;
 
@@ -45,10 +44,9 @@ export class WalkedFrames implements Frames {
     const frame = await this.#locate(this.#end, this.count);
     if (!frame) return false;
     const { offset, size } = frame;
-    const claim = `frame ${this.count + 1} claims ${size} bytes`;
-    if (size < minFrameBytes) throw new Error(`${claim}, too few for a header`);
-    if (size > maxFrameBytes)
-      throw new Error(`${claim}, over the limit of ${maxFrameBytes >> 20} MiB`);
+    if (size < minFrameBytes)
+      throw new Error(`frame ${this.count + 1} claims ${size} bytes, too few for a header`);
+    checkFrameSize(this.count, size);
     if (!(await this.#pieces.source.reaches(offset + size))) throw new CutOff(this.count);
     this.#offsets.push(offset);
     this.#sizes.push(size);

@@ -27,6 +27,7 @@ const jump =
   };
 
 const toggleFullScreen = (): void => {
+  if (!document.fullscreenEnabled) return;
   void (document.fullscreenElement
     ? document.exitFullscreen()
     : element('viewer', HTMLElement).requestFullscreen());
@@ -49,8 +50,7 @@ const keys: Partial<Record<string, Action>> = {
 /** Whether the control in focus has its own use for a key. */
 function isTaken({ key, target }: KeyboardEvent): boolean {
   if (!(target instanceof HTMLElement) || target.id === 'scrubber') return false;
-  if (target.matches('select')) return true;
-  if (key === ' ') return target.matches('button, summary, [type=checkbox]');
+  if (key === ' ') return target.matches('button, [type=checkbox]');
   return key.length > 1 && target.matches('[type=range]');
 }
 

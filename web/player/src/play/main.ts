@@ -22,6 +22,10 @@ function rendererOptions(): RendererOptions {
   return { backend: input('use-gpu').checked ? 'auto' : 'wasm' };
 }
 
+function applyBackend(): void {
+  void current?.showing.setBackend(rendererOptions());
+}
+
 function applyLoop(): void {
   if (current) current.showing.playback.isLooping = input('loop').checked;
 }
@@ -46,8 +50,10 @@ async function open(name: string, opener: Opener, isPlaying = true): Promise<voi
   setText('status', `Opening ${name}…`);
   try {
     const kiln = await library;
+    life.signal.throwIfAborted();
     const clip = await opener(kiln, life.signal);
-    const screen = await Screen.create(kiln, clip.info.stream, rendererOptions());
+    const options = rendererOptions();
+    const screen = await Screen.create(kiln, clip.info.stream, options);
     if (life.signal.aborted) {
       screen.close();
       return;
@@ -59,6 +65,8 @@ async function open(name: string, opener: Opener, isPlaying = true): Promise<voi
     applyLoop();
     applyLink();
     current.showing.playback.setPlaying(isPlaying);
+    // Starting a GPU takes long enough for the switch to be turned meanwhile.
+    if (options.backend !== rendererOptions().backend) applyBackend();
   } catch (error) {
     if (life.signal.aborted) return;
     life.abort();
@@ -67,6 +75,11 @@ async function open(name: string, opener: Opener, isPlaying = true): Promise<voi
   }
   opening = undefined;
   setText('status', '');
+}
+
+/** Space then plays or pauses, instead of pressing the last button again. */
+function focusViewer(): void {
+  element('viewer', HTMLElement).focus({ preventScroll: true });
 }
 
 function openFile(file: File | undefined): void {
@@ -97,15 +110,14 @@ input('file').addEventListener('change', () => {
   openFile(input('file').files?.[0]);
   // Choosing the same file again is a change too.
   input('file').value = '';
+  focusViewer();
 });
 element('dismiss', HTMLElement).addEventListener('click', () => {
   showNotice('');
+  focusViewer();
 });
 input('loop').addEventListener('change', applyLoop);
-input('use-gpu').addEventListener(
-  'change',
-  () => void current?.showing.setBackend(rendererOptions()),
-);
+input('use-gpu').addEventListener('change', applyBackend);
 element('link', HTMLElement).addEventListener('input', applyLink);
 
 const address = new URLSearchParams(location.search).get('src');

@@ -11,6 +11,8 @@ export interface PlaybackEvents {
 const mostLagSeconds = 0.25;
 /** Keeps a frame that is due right at a refresh from falling now on one side, now on the other. */
 const earlySeconds = 0.002;
+/** A read that takes this much longer no longer holds up a seek. Quicker ones keep scrubbing lively. */
+const patienceMilliseconds = 500;
 
 const nextRefresh = (): Promise<number> => new Promise((resolve) => requestAnimationFrame(resolve));
 
@@ -29,6 +31,7 @@ export class Playback {
   #isClosed = false;
   /** The page's time, in seconds, at the clip's time 0. */
   #origin = 0;
+  #stopWaiting = (): void => undefined;
 
   constructor(clip: Clip, events: PlaybackEvents) {
     this.#clip = clip;
@@ -55,6 +58,7 @@ export class Playback {
   seek(index: number): void {
     const last = this.#clip.isComplete ? this.#clip.length - 1 : Infinity;
     this.#sought = { index: Math.max(0, Math.min(index, last)) };
+    setTimeout(this.#stopWaiting, patienceMilliseconds);
     void this.#run();
   }
 
@@ -64,6 +68,14 @@ export class Playback {
 
   #startClock(index: number): void {
     this.#origin = performance.now() / 1000 - this.#clip.frames.timeOf(index);
+  }
+
+  /** Undefined if a seek gave up on it. */
+  #waitFor<T>(reading: Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      this.#stopWaiting = () => resolve(undefined);
+      reading.then(resolve, reject);
+    });
   }
 
   async #run(): Promise<void> {
@@ -89,7 +101,7 @@ export class Playback {
 
   async #finishSeek(sought: { index: number }): Promise<void> {
     const isWanted = (): boolean => this.#sought === sought && !this.#isClosed;
-    await this.#clip.has(sought.index, isWanted);
+    await this.#waitFor(this.#clip.has(sought.index, isWanted));
     if (!isWanted()) return;
     await this.#show(Math.min(sought.index, this.#clip.frames.count - 1));
     if (this.#sought === sought) this.#sought = undefined;
@@ -99,7 +111,7 @@ export class Playback {
   async #advance(): Promise<void> {
     const clip = this.#clip;
     let next = this.index + 1;
-    const exists = await clip.has(next);
+    const exists = await this.#waitFor(clip.has(next));
     const now = (await nextRefresh()) / 1000 - this.#origin + earlySeconds;
     const due = clip.frames.timeOf(next);
     if (!this.isPlaying || this.isSeeking || now < due) return;
@@ -113,15 +125,25 @@ export class Playback {
     if (now - due > mostLagSeconds) {
       this.#startClock(next);
     } else if (exists) {
-      for (; next + 1 < clip.frames.count && clip.frames.timeOf(next + 1) <= now; next++)
-        this.dropped++;
+      next = await this.#latestDue(next, now);
     }
-    await this.#show(next);
+    if (this.#sought === undefined) await this.#show(next);
+  }
+
+  async #latestDue(first: number, now: number): Promise<number> {
+    const clip = this.#clip;
+    let index = first;
+    while (clip.frames.timeOf(index + 1) <= now && !this.isSeeking) {
+      if (index + 1 >= clip.frames.count && !(await this.#waitFor(clip.has(index + 1)))) break;
+      index++;
+    }
+    this.dropped += index - first;
+    return index;
   }
 
   async #show(index: number): Promise<void> {
-    const frame = await this.#clip.frames.read(index);
-    if (this.#isClosed) return;
+    const frame = await this.#waitFor(this.#clip.frames.read(index));
+    if (!frame || this.#isClosed) return;
     await this.#events.show(frame, index);
     this.index = index;
   }

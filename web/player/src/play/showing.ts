@@ -17,6 +17,7 @@ export class Showing {
   readonly #timer: number;
   #link: LinkSettings | undefined;
   #hasToldFault = false;
+  #hasToldBadFrame = false;
   #isClosed = false;
   /** Counts changes of screen, so that only the latest takes effect. */
   #changes = 0;
@@ -71,7 +72,6 @@ export class Showing {
     showClip(this.clip.info, screen.canvas);
     this.setLink(this.#link);
     void screen.renderer.lost.then(() => {
-      if (this.#isClosed || this.screen !== screen) return;
       showNotice('The GPU was lost, so WebAssembly has taken over.');
       void this.setBackend({ backend: 'wasm' });
     });
@@ -80,11 +80,13 @@ export class Showing {
   async #show(frame: Uint8Array, index: number): Promise<void> {
     const { screen } = this;
     const error = await screen.show(frame);
-    if (this.#isClosed || error?.code === 'device-lost') return;
-    // The screen changed while this frame was on its way to the old one.
-    if (this.screen !== screen) return this.#show(frame, index);
+    // In these cases the next screen shows a frame of its own.
+    if (this.#isClosed || this.screen !== screen || error?.code === 'device-lost') return;
     showCover(!error || error.code === 'damaged' ? '' : `Frame ${index + 1} cannot be shown`);
-    if (error) this.#tell(`frame ${index + 1}: ${error.message}`);
+    // A notice for every frame that plays could be neither read nor dismissed.
+    if (!error || (this.#hasToldBadFrame && this.playback.isPlaying)) return;
+    this.#hasToldBadFrame = true;
+    this.#tell(`frame ${index + 1}: ${error.message}`);
   }
 
   #update(withFigures: boolean): void {

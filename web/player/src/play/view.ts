@@ -59,7 +59,8 @@ export function showPosition({ clip, playback }: Showing): void {
   const scrubber = element('scrubber', HTMLInputElement);
   scrubber.max = String(length - 1);
   scrubber.valueAsNumber = Math.min(playback.position, length - 1);
-  scrubber.ariaValueText = `Frame ${frame}`;
+  // A screen reader would speak every change.
+  scrubber.ariaValueText = playback.isPlaying ? 'Playing' : `Frame ${frame}`;
   scrubber.style.setProperty('--filled', String(scrubber.valueAsNumber / Math.max(length - 1, 1)));
   const duration = (frames.timeOf(frames.count) * length) / frames.count;
   setText('time', `${describeTime(frames.timeOf(playback.index))} / ${describeTime(duration)}`);
