@@ -17,7 +17,7 @@ int SampledRung(int index) {
 // The share of the way from one size to another at which the budget lies. The logarithm of the size
 // is nearly linear in the rung.
 float Crossing(float smaller, float larger) {
-  const vec2 growth = log2(vec2(arguments.budget_words, larger) / max(smaller, 1.0));
+  const vec2 growth = log2(vec2(arguments.budget_words, max(larger, 1.0)) / max(smaller, 1.0));
   return growth.x / max(growth.y, 1e-6);
 }
 

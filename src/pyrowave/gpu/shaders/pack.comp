@@ -19,7 +19,9 @@ void PutHeader(int start, BlockChoice block) {
   const uint scale = floatBitsToUint(block.scale);
   const uint quant_code = (131u - (scale >> 23)) << 3 | BitField(scale, 20, 3);
   // An empty block claims one 8x8 block with no planes.
-  coded[start] = max(block.ballot, 1u) | uint(block.words << 16 | arguments.sequence << 28);
+  const uint first = max(block.ballot, 1u) | uint(block.words << 16 | arguments.sequence << 28);
+  // The block before may put its last, empty run of signs on this word.
+  atomicOr(coded[start], first);
   coded[start + 1] = quant_code | uint(own_block) << 8;
 }
 
@@ -29,10 +31,10 @@ void PutSubblock(int subblock, int planes, Step step, inout int plane_bit, inout
   uint levels[8];
   uint signs = 0u;
   int sign_count = 0;
-  UNROLLED_FOR(v, 8) {
+  PRECISE_FOR_8(v, {
     levels[v] = uint(LevelOf(InSteps(fractions[v], peak, step), step, planes));
     if (levels[v] != 0u) signs |= uint(fractions[v]) >> 31 << sign_count++;
-  }
+  })
   PutBits(sign_bit, signs);
   sign_bit += sign_count;
 
@@ -55,12 +57,11 @@ void PutBlock8(int start, BlockChoice block) {
   int plane_bit = controls + 24 * present + 8 * block.planes.x;
   int sign_bit = controls + 24 * present + 8 * block.planes.y + block.signs.x;
 
-  const Step step = StepAt(block.scale, own.scale_code);
   uint control = 0u;
   for (int subblock = 0; subblock < 8; ++subblock) {
     const int planes = PlanesOf(own, subblock);
     control |= uint(planes - own.base_planes) << (2 * subblock);
-    if (planes > 0) PutSubblock(subblock, planes, step, plane_bit, sign_bit);
+    if (planes > 0) PutSubblock(subblock, planes, own.step, plane_bit, sign_bit);
   }
   PutBits(controls + 16 * rank, control);
   PutBits(controls + 16 * present + 8 * rank, uint(own.scale_code << 4 | own.base_planes));

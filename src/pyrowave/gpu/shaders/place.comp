@@ -81,6 +81,7 @@ void main() {
   if (cut.block < arguments.block_count) atomicMin(cut_block, cut.block);
   barrier();
   if (cut.block == cut_block && cut.block < arguments.block_count) growth_at_cut = cut.growth;
+  groupMemoryBarrier();  // All have read the slots before they are cleared below.
   barrier();
 
   for (int group = run.x; group < run.y; ++group) {

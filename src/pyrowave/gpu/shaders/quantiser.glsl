@@ -14,8 +14,24 @@ layout(binding = 5) readonly buffer Tables {
 #include "coefficients.glsl"
 #include "exchange.glsl"
 
+// For loops over `precise` arithmetic. Where glslc unrolls a loop, the copies lose that qualifier.
+// clang-format off
+#define PRECISE_FOR_8(i, body)                            \
+  { const int i = 0; body; } { const int i = 1; body; }   \
+  { const int i = 2; body; } { const int i = 3; body; }   \
+  { const int i = 4; body; } { const int i = 5; body; }   \
+  { const int i = 6; body; } { const int i = 7; body; }
+// clang-format on
+
+struct Step {
+  float inverse;
+  float bit_cost;  // In these steps squared.
+  float threshold;
+};
+
 struct Choice {
   int scale_code;
+  Step step;    // Kept, since a driver may divide constants more exactly than it does variables.
   uint planes;  // A nibble for each subblock.
   int base_planes;
   int plane_count;
@@ -50,12 +66,6 @@ int[8] LoadFractions(int subblock) {
   return fractions;
 }
 
-struct Step {
-  float inverse;
-  float bit_cost;  // In these steps squared.
-  float threshold;
-};
-
 Step StepAt(float block_scale, int scale_code) {
   precise const float ratio = ScaleFactor(scale_code) * (1.0 / ScaleFactor(kUsualScaleCode));
   precise const float bit_cost = kBitCost / (ratio * ratio);
@@ -76,7 +86,7 @@ int LevelOf(float steps, Step step, int planes) {
 int PlanesOf(Choice choice, int subblock) { return int(BitField(choice.planes, 4 * subblock, 4)); }
 
 // The planes that a subblock would have by itself. Adds what they gain to `gain`.
-int WantedPlanes(int subblock, float peak, Step step, out int signs, inout float gain) {
+int WantedPlanes(int subblock, float peak, Step step, out int signs, precise inout float gain) {
   signs = 0;
   const float largest = InSteps(32767, peak, step);
   if (largest <= step.threshold) return 0;
@@ -86,12 +96,12 @@ int WantedPlanes(int subblock, float peak, Step step, out int signs, inout float
   const int fractions[8] = LoadFractions(subblock);
   precise float own_gain = step.bit_cost * (-8.0 / 3.0);
   precise float loss = 0.0;
-  UNROLLED_FOR(v, 8) {
+  PRECISE_FOR_8(v, {
     const float steps = InSteps(fractions[v], peak, step);
     own_gain += max(steps - step.threshold, 0.0);
     loss += max(steps - top_bit, 0.0);
     signs += steps > step.threshold ? 1 : 0;
-  }
+  })
   if (own_gain <= 0.0) return 0;
   gain += own_gain;
   return max(needed - (loss < 4.0 * step.bit_cost ? 1 : 0), 1);
@@ -103,13 +113,13 @@ Choice ChooseAtScale(float own_peaks[8], float block_scale, int scale_code) {
   int wanted[8];
   int signs[8];
   int most = 0;
-  UNROLLED_FOR(s, 8) {
+  PRECISE_FOR_8(s, {
     wanted[s] = WantedPlanes(s, own_peaks[s], step, signs[s], gain);
     most = max(most, wanted[s]);
-  }
-  if (gain <= 0.0) return Choice(scale_code, 0u, 0, 0, 0, 0.0);
+  })
+  if (gain <= 0.0) return Choice(scale_code, step, 0u, 0, 0, 0, 0.0);
 
-  Choice choice = Choice(scale_code, 0u, max(most - 3, 0), 0, 0, gain);
+  Choice choice = Choice(scale_code, step, 0u, max(most - 3, 0), 0, 0, gain);
   UNROLLED_FOR(s, 8) {
     const int planes = max(wanted[s], choice.base_planes);
     choice.planes |= uint(planes) << (4 * s);
@@ -120,17 +130,17 @@ Choice ChooseAtScale(float own_peaks[8], float block_scale, int scale_code) {
 }
 
 // Squared error plus the cost of the bits, in usual steps squared.
-float CostOf(Choice choice, float block_scale) {
-  const Step step = StepAt(block_scale, choice.scale_code);
+float CostOf(Choice choice) {
+  const Step step = choice.step;
   precise float squares = 0.0;
   for (int s = 0; s < 8; ++s) {
     const int fractions[8] = LoadFractions(s);
-    UNROLLED_FOR(v, 8) {
+    PRECISE_FOR_8(v, {
       const float steps = InSteps(fractions[v], peaks[OwnSubblock(s)], step);
       const float level = float(LevelOf(steps, step, PlanesOf(choice, s)));
       const float error = steps - (level + min(level, 0.5));
       squares += error * error;
-    }
+    })
   }
   const int bits = choice.planes == 0u ? 0 : 24 + 8 * choice.plane_count + choice.sign_count;
   precise const float cost = kBitCost * (squares / step.bit_cost + float(bits));
@@ -143,7 +153,7 @@ Choice Choose(float own_peaks[8], float block_scale) {
   float lowest_cost = 0.0;
   for (int code = kFinestScaleCode; code <= kCoarsestScaleCode; ++code) {
     const Choice choice = ChooseAtScale(own_peaks, block_scale, code);
-    const float cost = CostOf(choice, block_scale);
+    const float cost = CostOf(choice);
     if (code == kFinestScaleCode || cost < lowest_cost) {
       best = choice;
       lowest_cost = cost;
@@ -173,7 +183,8 @@ BlockChoice ChooseBlockAtScale(float own_peaks[8], float scale) {
   block.own = Choose(own_peaks, block.scale);
 
   // Gain counts in eighths, and is capped so that the three sums fit one word.
-  const int gain = int(min(8.0 * block.own.gain + 0.5, 63.0));
+  precise const float eighths = 8.0 * block.own.gain + 0.5;
+  const int gain = int(min(eighths, 63.0));
   const Sums sums =
       SumOverBlock(uint(block.own.plane_count | block.own.sign_count << 11 | gain << 22));
   block.ballot = 0u;
