@@ -6,6 +6,8 @@
 namespace kiln::pyrowave {
 
 size_t UploadSize(const FrameIndex& frame) {
+  // A block may claim 1024 signs that it lacks, and kernels read two words at a time.
+  static_assert(FrameIndex::kPadding >= kBlockSide * kBlockSide / 8 + 8);
   // Kernels count the frame's bits in 32-bit numbers.
   constexpr size_t kMaxBytes = size_t{1} << 29;
   const size_t size = frame.offsets().size_bytes() + frame.frame().size() + FrameIndex::kPadding;

@@ -1,4 +1,8 @@
 // Finds the planes and the signs of every 8x8 block.
+//
+// The host has checked only that each block lies inside the frame. A block that is too short for
+// its planes gets empty entries. So tables and signs are all that is read past a block's end, by
+// this kernel or by synthesis.comp, and the frame's padding covers that.
 #version 450
 #include "common.glsl"
 #include "decoder_buffers.glsl"
@@ -36,7 +40,8 @@ void main() {
   const Sums planes = SumOverBlock(uint(PlanesBefore(entry.tables, BasePlanes(entry.tables), 8)));
   const uint end_bit = 32u * (start + BitField(header, 16, 12));
   const uint planes_start = controls + 24u * present;
-  const bool is_sound = planes_start + 8u * planes.total <= end_bit;
+  // By their difference, since the planes that a frame's last block claims may end past 2^32.
+  const bool is_sound = int(end_bit - planes_start) >= int(8u * planes.total);
   if (!is_sound) entry.tables = 0u;
   entry.first_plane_bit = is_sound ? planes_start + 8u * planes.before : 0u;
 
