@@ -11,7 +11,9 @@ option(KILN_WITH_VULKAN "Build PyroWave's GPU back end, which needs glslc and Vu
 option(KILN_BUILD_GSTREAMER "Build the GStreamer plugin" OFF)
 option(KILN_BUILD_BENCH "Build the benchmark program, which needs the GPU back end" OFF)
 option(KILN_BUILD_TESTS "Build the tests and the examples, which need the GPU back end" OFF)
+option(KILN_BUILD_FUZZERS "With the tests, build the fuzzers, which need clang" OFF)
 option(KILN_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+set(KILN_HIGHWAY_INCLUDE_DIR "" CACHE PATH "Where no Highway library exists for the target: its headers")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -81,10 +81,13 @@ if(KILN_WITH_VULKAN)
     vulkan/device_picture.cpp
     vulkan/extensions.cpp
     vulkan/functions.cpp
+    vulkan/handles.cpp
     vulkan/host_memory.cpp
     vulkan/images.cpp
-    vulkan/import.cpp
+    vulkan/imported_image.cpp
+    vulkan/imported_semaphore.cpp
     vulkan/instance.cpp
+    vulkan/pipelines.cpp
   )
   include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
   kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
@@ -102,31 +105,46 @@ target_compile_options(kiln_objects PRIVATE -ffp-contract=off)
 set_source_files_properties(prores/cpu/dct.cpp PROPERTIES COMPILE_OPTIONS -fno-signed-zeros)
 # A project that includes this one and names no build type still wants a fast codec.
 target_compile_options(kiln_objects PRIVATE $<$<CONFIG:>:-O3>)
-# Kernels need vectors of a fixed size, of at least 128 bits.
-target_compile_definitions(kiln_objects PUBLIC
-  HWY_WANT_AVX3_DL
-  HWY_BROKEN_EMU128=0
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)"
-)
 set_target_properties(kiln_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
 )
 
-# The module is linked in web/. With one instruction set it needs only Highway's headers.
+if(KILN_HIGHWAY_INCLUDE_DIR)
+  # With one instruction set, that of the compiler's flags, Highway's headers are enough.
+  target_compile_definitions(kiln_objects PUBLIC HWY_COMPILE_ONLY_STATIC)
+  target_compile_options(kiln_objects PUBLIC -idirafter${KILN_HIGHWAY_INCLUDE_DIR})
+else()
+  find_package(hwy 1.0.3 REQUIRED)
+  set(dependencies hwy::hwy)
+endif()
+
+# Kernels need vectors of a fixed size, of at least 128 bits, and gain nothing on the others.
+set(unused_targets HWY_SSSE3 HWY_SVE HWY_SVE2 HWY_SVE_256 HWY_SVE2_128 HWY_RVV)
+if(hwy_VERSION VERSION_GREATER_EQUAL 1.3)
+  list(APPEND unused_targets HWY_AVX3_ZEN4 HWY_AVX3_SPR HWY_AVX10_2 HWY_NEON_BF16)
+endif()
+list(JOIN unused_targets | unused_targets)
+target_compile_definitions(kiln_objects PUBLIC
+  HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=0 "HWY_DISABLED_TARGETS=(${unused_targets})")
+
+if(WIN32)
+  target_compile_definitions(kiln_objects PRIVATE KILN_BUILDING_DLL)
+endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC does not align Windows's stack for vectors over 128 bits.
+  target_compile_options(kiln_objects PRIVATE -Wa,-muse-unaligned-vector-move)
+endif()
 if(EMSCRIPTEN)
-  find_path(KILN_HIGHWAY_INCLUDE_DIR hwy/highway.h NO_CMAKE_FIND_ROOT_PATH PATHS ENV CONDA_PREFIX
-    PATH_SUFFIXES include NO_DEFAULT_PATH REQUIRED)
+  # The module is linked in web/.
   target_sources(kiln_objects PRIVATE api/webgpu.cpp)
-  target_compile_options(kiln_objects PUBLIC
-    -msimd128 -pthread -fwasm-exceptions -idirafter${KILN_HIGHWAY_INCLUDE_DIR})
+  target_compile_options(kiln_objects PUBLIC -msimd128 -pthread -fwasm-exceptions)
   return()
 endif()
 
-find_package(hwy 1.0.3 REQUIRED)
 find_package(Threads REQUIRED)
-set(dependencies hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+list(APPEND dependencies Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(kiln_objects PUBLIC ${dependencies})
 
 add_library(framekiln SHARED $<TARGET_OBJECTS:kiln_objects>)

@@ -1,10 +1,16 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
-find_package(Vulkan REQUIRED)
+if(KILN_GTEST_SOURCE_DIR)
+  add_subdirectory(${KILN_GTEST_SOURCE_DIR} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 include(GoogleTest)
 set(KILN_VECTORS_DIR ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "Streams from other encoders")
 
 add_library(kiln_test_support STATIC
+  fuzz/choices.cpp
+  fuzz/encoders.cpp
+  fuzz/readers.cpp
+  fuzz/seeds.cpp
   model/color.cpp
   model/dct.cpp
   model/prores_bits.cpp
@@ -12,6 +18,7 @@ add_library(kiln_test_support STATIC
   model/pyrowave_frame.cpp
   model/wavelet.cpp
   support/files.cpp
+  support/guarded.cpp
   support/image.cpp
 )
 target_include_directories(kiln_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
@@ -37,8 +44,11 @@ function(kiln_add_tests target)
 endfunction()
 
 kiln_add_tests(kiln_library_tests
+  api/abi_test.cpp
   api/arguments_test.cpp
   api/context_test.cpp
+  api/properties_test.cpp
+  golden/golden_test.cpp
   picture/conversion_test.cpp
   prores/accuracy_test.cpp
   prores/damage_test.cpp
@@ -46,7 +56,6 @@ kiln_add_tests(kiln_library_tests
   prores/encoder_test.cpp
   prores/scrubbing_test.cpp
   prores/verifier_test.cpp
-  pyrowave/assembler_test.cpp
   pyrowave/color_test.cpp
   pyrowave/concealment_test.cpp
   pyrowave/damage_test.cpp
@@ -56,16 +65,30 @@ kiln_add_tests(kiln_library_tests
   pyrowave/packetiser_test.cpp
   pyrowave/verifier_test.cpp
 )
-target_link_libraries(kiln_library_tests PRIVATE kiln_objects rapidcheck)
+target_link_libraries(kiln_library_tests PRIVATE kiln_objects)
 # Lavapipe again, with subgroups of 4 instead of 8.
 kiln_discover_tests(kiln_library_tests ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=128
   TEST_FILTER "Pyrowave??coder.*/Vulkan" TEST_SUFFIX "/Narrow")
 
+add_executable(kiln_fingerprint fingerprint.cpp)
+target_link_libraries(kiln_fingerprint PRIVATE kiln_test_support kiln_objects)
+if(KILN_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+find_package(rapidcheck REQUIRED)
+target_sources(kiln_library_tests PRIVATE pyrowave/assembler_test.cpp)
+target_link_libraries(kiln_library_tests PRIVATE rapidcheck)
+find_package(Vulkan REQUIRED)
 kiln_add_tests(kiln_vulkan_tests vulkan/client.cpp vulkan/failure_test.cpp vulkan/images_test.cpp)
+target_sources(kiln_vulkan_tests PRIVATE vulkan/bounds_test.cpp vulkan/portability_test.cpp)
 target_link_libraries(kiln_vulkan_tests PRIVATE framekiln Vulkan::Vulkan)
 
 # These replace operator new, so they have a program of their own.
-kiln_add_tests(kiln_allocation_tests api/allocation_test.cpp support/allocations.cpp)
+kiln_add_tests(kiln_allocation_tests api/allocation_test.cpp api/out_of_memory_test.cpp support/allocations.cpp)
 target_link_libraries(kiln_allocation_tests PRIVATE kiln_objects)
 
 add_executable(kiln_c_header_test api/c_header_test.c)
@@ -73,12 +96,17 @@ set_target_properties(kiln_c_header_test PROPERTIES C_STANDARD 99 C_EXTENSIONS O
 target_compile_options(kiln_c_header_test PRIVATE -pedantic-errors)
 target_link_libraries(kiln_c_header_test PRIVATE framekiln)
 add_test(NAME CHeaders COMMAND kiln_c_header_test)
+add_test(NAME ExportedSymbols COMMAND sh -c
+  "${CMAKE_NM} --dynamic --defined-only -j \"$0\" | LC_ALL=C sort | diff \"$1\" -"
+  $<TARGET_FILE:framekiln> ${CMAKE_CURRENT_SOURCE_DIR}/api/exported_symbols.txt)
 
 if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   find_package(nlohmann_json REQUIRED)
   kiln_add_tests(kiln_tool_tests
     tool/files_test.cpp
     tool/footage_test.cpp
+    tool/limits_test.cpp
+    tool/odd_input_test.cpp
     tool/prores_decode_test.cpp
     tool/prores_encode_test.cpp
     tool/pyrowave_test.cpp

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <iostream>
 
 #include "framekiln/pyrowave.hpp"
@@ -63,17 +65,61 @@ TEST_P(Allocation, NoneInAThousandFramesOverALossyLink) {
   EXPECT_GT(concealed, 0);
 }
 
+// The driver's memory too, which is the heap's where it runs on the CPU.
+size_t HeapInUse() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+void ExpectFlatOverTenThousandFrames(const Context& context, const kiln_stream_info& stream) {
+  const Image source = MakeImage(KILN_FORMAT_RGBA, 32, 32);
+  Image decoded(KILN_FORMAT_RGBA, 32, 32);
+  Encoder encoder(context, stream);
+  Decoder decoder(context, stream);
+  Buffer buffer(4000);
+  size_t when_warm = 0;
+  for (size_t frame = 0; frame < 10'100; ++frame) {
+    if (frame == 100) when_warm = HeapInUse();
+    decoder.Decode(encoder.Encode(source, buffer, {.budget = 300 + frame * 7919 % 3000}), decoded);
+  }
+  // Less than the heap's smallest block a frame.
+  EXPECT_LT(HeapInUse(), when_warm + 100'000);
+}
+
+TEST(LongRun, LeavesTheCpusMemoryFlat) {
+  ExpectFlatOverTenThousandFrames(Context(), PyrowaveStream(32, 32));
+  ExpectFlatOverTenThousandFrames(Context(),
+                                  {.codec = KILN_CODEC_PRORES, .width = 32, .height = 32});
+}
+
+TEST(LongRun, LeavesVulkansMemoryFlat) {
+  // The validation layer would take most of the time.
+  unsetenv("VK_INSTANCE_LAYERS");
+  ExpectFlatOverTenThousandFrames(ContextFor(kVulkan), PyrowaveStream(32, 32));
+}
+
+TEST_P(Allocation, NoneForAPictureOverTheLimit) {
+  const AllocationCounter allocations(context_);
+  for (const kiln_codec codec : {KILN_CODEC_PYROWAVE, KILN_CODEC_PRORES}) {
+    const kiln_stream_info huge{.codec = codec, .width = 16384, .height = 16384};
+    const auto refusal = FailsWith(KILN_ERROR_OVER_LIMIT, "limit of 67108864 pixels");
+    EXPECT_THAT([&] { Decoder(context_, huge); }, refusal);
+    EXPECT_THAT([&] { Encoder(context_, huge); }, refusal);
+    EXPECT_THAT([&] { Verify(context_, huge, Buffer(8)); }, refusal);
+    EXPECT_THAT([&] { Assembler(context_, huge); }, refusal);
+  }
+  EXPECT_LT(allocations.bytes(), 100'000);
+}
+
 struct Mebibytes {
   double encoder;
   double decoder;
 };
 
-// Everything that making each codec and coding a 4K frame allocates, less `staged` pictures.
-Mebibytes MemoryAt4k(const Context& context, kiln_stream_info stream, kiln_pixel_format format,
-                     size_t budget, int staged) {
-  stream.width = 3840;
-  stream.height = 2160;
-  Image picture(format, 3840, 2160);
+// Everything that making each codec and coding a frame allocates, less `staged` pictures.
+Mebibytes MemoryOf(const Context& context, const kiln_stream_info& stream, kiln_pixel_format format,
+                   size_t budget, int staged = 0) {
+  Image picture(format, static_cast<int>(stream.width), static_cast<int>(stream.height));
   Buffer buffer(budget);
   std::span<uint8_t> frame;
   const auto measure = [&](auto work) {
@@ -91,19 +137,31 @@ Mebibytes MemoryAt4k(const Context& context, kiln_stream_info stream, kiln_pixel
 }
 
 TEST_P(Allocation, PyrowaveAt4kStaysWithinItsMemory) {
-  const Mebibytes used = MemoryAt4k(ContextFor(GetParam(), 16), PyrowaveStream(0, 0),
-                                    KILN_FORMAT_YUV420P, 1'200'000, GetParam() == kVulkan ? 2 : 0);
+  const Mebibytes used = MemoryOf(ContextFor(GetParam(), 16), PyrowaveStream(3840, 2160),
+                                  KILN_FORMAT_YUV420P, 1'200'000, GetParam() == kVulkan ? 2 : 0);
   EXPECT_LE(used.encoder, 80);
   EXPECT_LE(used.decoder, 32);
 }
 
 TEST(ProresAllocation, At4kStaysWithinItsMemory) {
   for (const uint32_t threads : {1, 16}) {
-    const Mebibytes used = MemoryAt4k(Context({.threads = threads}),
-                                      {.codec = KILN_CODEC_PRORES, .profile = KILN_PROFILE_HQ},
-                                      KILN_FORMAT_YUV422P10, 4'000'000, 0);
+    const Mebibytes used = MemoryOf(Context({.threads = threads}),
+                                    {.codec = KILN_CODEC_PRORES, .width = 3840, .height = 2160},
+                                    KILN_FORMAT_YUV422P10, 4'000'000);
     EXPECT_LE(used.encoder, 64);
     EXPECT_LE(used.decoder, 2 * threads);
+  }
+}
+
+TEST(Memory, GrowsNoFasterThanThePicture) {
+  const Context context({.threads = 2});
+  for (const kiln_codec codec : {KILN_CODEC_PYROWAVE, KILN_CODEC_PRORES}) {
+    const Mebibytes usual = MemoryOf(context, {.codec = codec, .width = 1920, .height = 1080},
+                                     KILN_FORMAT_YUV420P, 400'000);
+    const Mebibytes tenfold = MemoryOf(context, {.codec = codec, .width = 6072, .height = 3416},
+                                       KILN_FORMAT_YUV420P, 4'000'000);
+    EXPECT_LE(tenfold.encoder, 10 * usual.encoder);
+    EXPECT_LE(tenfold.decoder, 10 * usual.decoder);
   }
 }
 

@@ -1,4 +1,6 @@
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 
 #include <future>
 #include <thread>
@@ -24,7 +26,7 @@ TEST(Context, WhatIsAskedForByNameNeverFallsBack) {
               FailsWith(KILN_ERROR_NO_GPU, "no such"));
 }
 
-TEST(Context, AutoNeverPicksASoftwareDeviceAndSaysWhy) {
+TEST(Context, AutoNeverPicksASoftwareVulkanDeviceAndSaysWhy) {
   const std::vector<kiln_gpu_info> gpus = Gpus();
   const auto software = std::ranges::find(gpus, 1, &kiln_gpu_info::is_software);
   ASSERT_NE(software, gpus.end()) << "the tests need lavapipe";
@@ -38,12 +40,14 @@ TEST(Context, AutoNeverPicksASoftwareDeviceAndSaysWhy) {
   EXPECT_THAT(log, testing::HasSubstr("software device"));
 }
 
+#ifndef _WIN32
 TEST(Context, VulkanRunsUnderTheValidationLayer) {
   if (std::getenv("VK_INSTANCE_LAYERS") == nullptr)
     GTEST_SKIP() << "the test presets turn the layer on";
   const Context context = ContextFor(kVulkan);
   EXPECT_NE(dlopen("libVkLayer_khronos_validation.so", RTLD_NOW | RTLD_NOLOAD), nullptr);
 }
+#endif
 
 TEST(Context, UsesTheHostsThreads) {
   int calls = 0;
@@ -106,7 +110,7 @@ TEST_P(SharedContext, ItsOwnAndRegisteredMemoryGiveTheSameResults) {
   }
 }
 
-TEST(Timings, NameTheStagesOfTheLastFrame) {
+TEST(Timings, NameTheStagesOfTheLastFrameOnVulkan) {
   const Image image = MakeImage(KILN_FORMAT_YUV420P, 64, 64);
   Encoder encoder(Context({.backend = KILN_BACKEND_VULKAN, .time_gpu = 1}),
                   PyrowaveStreamOf(image));

@@ -57,6 +57,19 @@ TEST_F(ProresVerifier, PassesOurFramesWithOrWithoutStuffing) {
   EXPECT_THAT(Verify(context_, stream_, CHANGE(frame.stuffing = 5000)), testing::IsEmpty());
 }
 
+TEST_F(ProresVerifier, FailsCodewordsThatAreTooLongToDecode) {
+  for (const int place : {0, 9}) {
+    std::vector<int> levels(4 * 64);
+    levels[place] = 1 << 20;
+    const Buffer bytes = CHANGE(slice.strings[0] = model::WriteLevels(levels));
+    ExpectBreaks(bytes, "slice 1 at pixel (32, 0)");
+    for (const std::string& backend : InstructionSets()) {
+      EXPECT_THAT([&] { Decode(ContextFor(backend), stream_, bytes, KILN_FORMAT_RGBA); },
+                  FailsWith(KILN_ERROR_DAMAGED, "coefficients are not valid"));
+    }
+  }
+}
+
 TEST_F(ProresVerifier, FailsEachRuleOfTheHeaders) {
   ExpectBreaks(CHANGE(frame.version = 0), "rule 1");
   Buffer longer = good_;

@@ -24,4 +24,23 @@ class AllocationCounter {
   size_t bytes_before_;
 };
 
+// While it lives, the heap refuses `count` allocations, after granting `granted`.
+class HeapFailure {
+ public:
+  HeapFailure(int64_t granted, int64_t count);
+  ~HeapFailure();
+  HeapFailure(const HeapFailure&) = delete;
+  HeapFailure& operator=(const HeapFailure&) = delete;
+
+  [[nodiscard]] bool has_struck() const;
+  // Grants everything from now on, if it has struck.
+  void Relent();
+
+ private:
+  int64_t first_;
+};
+
+// What operator new has given and operator delete has not taken back.
+int64_t LiveAllocations();
+
 }  // namespace kiln::test

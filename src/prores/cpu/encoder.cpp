@@ -51,10 +51,9 @@ class CpuEncoder final : public FrameEncoder {
 
   size_t Encode(const PictureView& picture, const kiln_frame_options& options, uint8_t* buffer,
                 StageTimer& timer) override {
-    const int old_count = header_.width != 0 ? header_.picture_count() : 0;
     header_ = settings_.HeaderFor(picture);
     const int count = header_.picture_count();
-    if (count != old_count) PrepareFor(count);
+    if (count != prepared_count_) PrepareFor(count);
     const auto awake = cpu_.StayAwake();
     Transform(picture);
     timer.EndStage("transform");
@@ -88,6 +87,7 @@ class CpuEncoder final : public FrameEncoder {
   };
 
   void PrepareFor(int picture_count) {
+    prepared_count_ = 0;  // In case this runs out of memory.
     ladder_.Build(header_);
     grid_ = settings_.GridOf(picture_count);
     top_down_.clear();
@@ -95,6 +95,7 @@ class CpuEncoder final : public FrameEncoder {
       for (int column = 0; column < grid_.slices_per_row(); ++column)
         top_down_.push_back(StoredRow(row) * grid_.slices_per_row() + column);
     }
+    prepared_count_ = picture_count;
   }
 
   // Fields take turns down the frame, since they share the picture's pages.
@@ -201,6 +202,7 @@ class CpuEncoder final : public FrameEncoder {
   FrameHeader header_;      // Of the frame in hand, as is grid_.
   SliceGrid grid_;
   Ladder ladder_;
+  int prepared_count_ = 0;  // The pictures a frame that those two and top_down_ are made for.
   int coefficients_per_macroblock_;
   std::vector<StoredSlice> slices_;
   std::vector<int> top_down_;

@@ -37,7 +37,7 @@ inline constexpr auto kDcPrefixes = [] {
   for (size_t context = 0; context < prefixes.size(); ++context) {
     for (int zeros = 0; zeros <= kMaxDcZeros; ++zeros) {
       const Codeword least = kDcCodebooks[context].Decode(uint64_t{1} << (63 - zeros));
-      if (least.length > 31) continue;
+      if (!least.IsWithin(kMaxDcZeros)) continue;
       prefixes[context][zeros] = {least.length, least.value - (1 << (least.length - 1 - zeros))};
     }
   }
@@ -179,8 +179,8 @@ class Strings {
     const auto state = SymbolTable::State::Of(cursor.page);
     const auto [run, level, within, after] = table_.StepFrom(state, window_after);
     const int length = run.length + level.length + 1;
-    const bool is_symbol =
-        std::max(run.zeros, level.zeros) <= kMaxAcZeros && cursor.bit + length <= cursor.end_bit;
+    const bool is_symbol = run.IsWithin(kMaxAcZeros) && level.IsWithin(kMaxAcZeros) &&
+                           cursor.bit + length <= cursor.end_bit;
     if (is_symbol && cursor.place + (run.value + 1) <= cursor.last_place) {
       const bool is_negative = window_after(length - 1) >> 63 != 0;
       cursor.place += run.value + 1;

@@ -9,16 +9,22 @@
 
 namespace kiln::prores {
 
+// Enough for any coefficient in the range of the transform. Decoders refuse longer codewords.
+inline constexpr int kMaxAcZeros = 14;
+inline constexpr int kMaxDcZeros = 15;
+
 struct Codeword {
   int value;
   int length;
-  int zeros;  // That it starts with, up to Codebook::kMaxZeros.
+  int zeros;  // That it starts with, up to one more than any may.
+
+  [[nodiscard]] constexpr bool IsWithin(int max_zeros) const {
+    return zeros <= max_zeros && length <= 31;
+  }
 };
 
 // A Rice code of at most max_rice_zeros leading zeros, which goes on as an exponential-Golomb code.
 struct Codebook {
-  static constexpr int kMaxZeros = 20;
-
   int max_rice_zeros;
   int rice_order;
   int golomb_order;
@@ -33,7 +39,10 @@ struct Codebook {
 
   // From the top of `window`.
   [[nodiscard]] constexpr Codeword Decode(uint64_t window) const {
-    const int zeros = std::countl_zero(window | uint64_t{1} << (63 - kMaxZeros));
+    // Too many zeros still end in a one, so that no value is negative.
+    constexpr int kLastPlace = 62 - kMaxDcZeros;
+    window |= uint64_t{window >> kLastPlace == 0} << kLastPlace;
+    const int zeros = std::countl_zero(window);
     const bool is_rice = zeros <= max_rice_zeros;
     const int length = is_rice ? zeros + 1 + rice_order : 2 * zeros - max_rice_zeros + golomb_order;
     return {static_cast<int>(window >> (64 - length)) +
@@ -42,18 +51,14 @@ struct Codebook {
   }
 
   // A codeword that is longer than any legal one takes the reader past its end.
-  int Read(BitReader& reader) const {
+  int Read(BitReader& reader, int max_zeros = kMaxAcZeros) const {
     const Codeword code = Decode(reader.Peek());
-    reader.Skip(code.zeros < kMaxZeros ? code.length : reader.left() + 1);
+    reader.Skip(code.IsWithin(max_zeros) ? code.length : reader.left() + 1);
     return code.value;
   }
 
   bool operator==(const Codebook&) const = default;
 };
-
-// Enough for any coefficient in the range of the transform.
-inline constexpr int kMaxAcZeros = 14;
-inline constexpr int kMaxDcZeros = 15;
 
 // By the previous run, or the previous magnitude less one, up to 15.
 using Codebooks = std::array<Codebook, 16>;
@@ -105,7 +110,7 @@ inline constexpr int kLastDcContext = 3;  // Also that of the first difference.
 // The DC values of a string: one outright, and then differences, turned round after a negative one.
 class DcReader {
  public:
-  int Read(BitReader& reader) { return Take(kDcCodebooks[context_].Read(reader)); }
+  int Read(BitReader& reader) { return Take(kDcCodebooks[context_].Read(reader, kMaxDcZeros)); }
 
   // The same for a caller that reads the codeword itself. The signs are too random to branch on.
   [[nodiscard]] int context() const { return context_; }

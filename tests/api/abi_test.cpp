@@ -1,0 +1,80 @@
+// Programs that were built against an earlier release rely on these numbers. A struct that starts
+// with struct_size may gain members at its end, and nothing else may change. exported_symbols.txt
+// pins the functions.
+
+#include <gtest/gtest.h>
+
+#include "framekiln/pyrowave.h"
+#include "framekiln/vulkan.h"
+
+namespace {
+
+struct Member {
+  const char* name;
+  size_t offset;
+  size_t pinned;
+};
+
+void ExpectLayout(const char* type, std::initializer_list<Member> members) {
+  for (const Member& member : members)
+    EXPECT_EQ(member.offset, member.pinned) << type << "." << member.name;
+}
+
+#define AT(member, pinned) \
+  Member { #member, offsetof(Struct, member), pinned }
+#define EXPECT_LAYOUT(type, size, ...)                                   \
+  {                                                                      \
+    using Struct = type;                                                 \
+    ExpectLayout(#type, {{"(end)", sizeof(Struct), size}, __VA_ARGS__}); \
+  }
+
+TEST(Abi, StructsKeepTheirSizesAndOffsets) {
+  if (sizeof(void*) != 8) GTEST_SKIP() << "the numbers are for 64-bit systems";
+  EXPECT_LAYOUT(kiln_context_options, 64, AT(backend, 4), AT(gpu_id, 8), AT(threads, 12),
+                AT(max_side, 16), AT(time_gpu, 20), AT(max_pixels, 24), AT(instruction_set, 32),
+                AT(parallel_for, 40), AT(log, 48), AT(opaque, 56));
+  EXPECT_LAYOUT(kiln_context_info, 24, AT(threads, 4), AT(instruction_set, 8), AT(gpu_name, 16));
+  EXPECT_LAYOUT(kiln_gpu_info, 268, AT(id, 4), AT(is_software, 8), AT(name, 12));
+  EXPECT_LAYOUT(kiln_color, 20, AT(primaries, 0), AT(transfer, 4), AT(matrix, 8), AT(range, 12),
+                AT(siting, 16));
+  EXPECT_LAYOUT(kiln_plane, 24, AT(data, 0), AT(stride, 8), AT(size, 16));
+  EXPECT_LAYOUT(kiln_picture, 136, AT(format, 4), AT(width, 8), AT(height, 12), AT(color, 16),
+                AT(field_order, 36), AT(planes, 40));
+  EXPECT_LAYOUT(kiln_stream_info, 80, AT(codec, 4), AT(width, 8), AT(height, 12), AT(chroma, 16),
+                AT(bit_depth, 20), AT(color, 24), AT(rate_numerator, 44), AT(rate_denominator, 48),
+                AT(profile, 52), AT(aspect_numerator, 56), AT(aspect_denominator, 60),
+                AT(field_order, 64), AT(alpha_depth, 68), AT(is_opaque, 72), AT(encoder_id, 76));
+  EXPECT_LAYOUT(kiln_stage_time, 24, AT(name, 0), AT(microseconds, 8), AT(on_gpu, 16));
+  EXPECT_LAYOUT(kiln_timings, 392, AT(stage_count, 4), AT(stages, 8));
+  EXPECT_LAYOUT(kiln_encoder_options, 40, AT(effort, 4), AT(max_block_size, 8), AT(slice_width, 12),
+                AT(flat_weights, 16), AT(luma_weights, 24), AT(chroma_weights, 32));
+  EXPECT_LAYOUT(kiln_frame_options, 24, AT(budget, 8), AT(has_sequence, 16), AT(sequence, 20));
+  EXPECT_LAYOUT(kiln_encoder_info, 40, AT(min_frame_size, 8), AT(max_frame_size, 16),
+                AT(default_budget, 24), AT(max_alpha_size, 32));
+  EXPECT_LAYOUT(kiln_packet, 16, AT(data, 0), AT(size, 8));
+  EXPECT_LAYOUT(kiln_packets, 24, AT(count, 4), AT(critical_count, 8), AT(oversized_count, 12),
+                AT(packets, 16));
+  EXPECT_LAYOUT(kiln_assembler_options, 8, AT(conceal, 4));
+  EXPECT_LAYOUT(kiln_reception, 48, AT(readiness, 4), AT(frame_number, 8),
+                AT(has_critical_packets, 12), AT(blocks_received, 16), AT(blocks_sent, 20),
+                AT(blocks_concealed, 24), AT(data, 32), AT(size, 40));
+  EXPECT_LAYOUT(kiln_vulkan_requirements, 144, AT(api_version, 4), AT(queue_family, 8),
+                AT(extension_count, 12), AT(extensions, 16));
+  EXPECT_LAYOUT(kiln_vulkan_device, 88, AT(queue_family, 4), AT(get_instance_proc_addr, 8),
+                AT(instance, 16), AT(physical_device, 24), AT(device, 32), AT(queue, 40),
+                AT(extensions, 48), AT(extension_count, 56), AT(lock_queue, 64),
+                AT(unlock_queue, 72), AT(opaque, 80));
+  EXPECT_LAYOUT(kiln_vulkan_image, 24, AT(image, 0), AT(format, 8), AT(layout, 12),
+                AT(final_layout, 16), AT(external_family, 20));
+  EXPECT_LAYOUT(kiln_vulkan_picture, 136, AT(format, 4), AT(width, 8), AT(height, 12),
+                AT(color, 16), AT(images, 40), AT(views, 112));
+  EXPECT_LAYOUT(kiln_vulkan_semaphore, 16, AT(semaphore, 0), AT(value, 8));
+  EXPECT_LAYOUT(kiln_vulkan_work, 40, AT(wait_count, 4), AT(signal_count, 8), AT(waits, 16),
+                AT(signals, 24), AT(command_buffer, 32));
+  EXPECT_LAYOUT(kiln_vulkan_handle, 112, AT(kind, 4), AT(handle, 8), AT(format, 16), AT(width, 20),
+                AT(height, 24), AT(usage, 28), AT(flags, 32), AT(plane_count, 36),
+                AT(drm_modifier, 40), AT(plane_offsets, 48), AT(plane_strides, 80));
+  EXPECT_LAYOUT(kiln_vulkan_imported, 32, AT(image, 0), AT(semaphore, 24));
+}
+
+}  // namespace
