@@ -1,8 +1,11 @@
+#include <optional>
+
 #include "api/pictures.hpp"
 #include "api/streams.hpp"
 #include "picture/color.hpp"
 #include "vulkan/images.hpp"
-#include "vulkan/import.hpp"
+#include "vulkan/imported_image.hpp"
+#include "vulkan/imported_semaphore.hpp"
 
 using kiln::BytesAt;
 using kiln::Guard;
@@ -52,14 +55,24 @@ class ImagePicture {
   kiln::PictureView view_;
 };
 
-struct ContextKeeper {
-  std::shared_ptr<kiln::Resources> resources;
-};
+class Import : public kiln_vulkan_imported {
+ public:
+  Import(const kiln_context& context, const kiln_vulkan_handle& handle)
+      : kiln_vulkan_imported{}, resources_(context.resources) {
+    const kiln::vulkan::Device& gpu = GpuOf(&context);
+    const kiln::vulkan::HandleKind& kind = KindOf(gpu, handle);
+    if (kind.is_image) {
+      image = image_.emplace(gpu, handle, kind).Describe();
+    } else {
+      semaphore_ = ImportSemaphore(gpu, handle, kind);
+      semaphore = semaphore_.get();
+    }
+  }
 
-// The context is the first base, so that it outlives the import.
-struct HeldImport : ContextKeeper, kiln::vulkan::Import {
-  HeldImport(const kiln_context& context, const kiln_vulkan_handle& handle)
-      : ContextKeeper{context.resources}, Import(GpuOf(&context), handle) {}
+ private:
+  std::shared_ptr<kiln::Resources> resources_;  // Keeps the device alive.
+  std::optional<kiln::vulkan::ImportedImage> image_;
+  kiln::vulkan::Owned<VkSemaphore> semaphore_;
 };
 
 }  // namespace
@@ -138,10 +151,10 @@ kiln_status kiln_vulkan_import(kiln_context* context, const kiln_vulkan_handle* 
                                const kiln_vulkan_imported** imported) {
   return Guard([&] {
     Require(imported, "imported") = nullptr;
-    *imported = new HeldImport(Require(context, "context"), ReadStruct(handle, "handle"));
+    *imported = new Import(Require(context, "context"), ReadStruct(handle, "handle"));
   });
 }
 
 void kiln_vulkan_release(const kiln_vulkan_imported* imported) {
-  delete static_cast<const HeldImport*>(imported);
+  delete static_cast<const Import*>(imported);
 }

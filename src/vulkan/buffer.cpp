@@ -12,10 +12,23 @@ constexpr auto kHostHandle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_
 constexpr VkMemoryPropertyFlags kMappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 
+VkDeviceSize MaxSize(const Device& device, Use use) {
+  if (use == Use::kCopies) return device.max_allocation_size();
+  return std::min<VkDeviceSize>(device.max_allocation_size(),
+                                device.limits().maxStorageBufferRange);
+}
+
+void CheckSize(const Device& device, size_t size, Use use) {
+  if (size > MaxSize(device, use)) {
+    Fail(KILN_ERROR_OVER_LIMIT, "a buffer of ", size, " bytes is needed, and this GPU's limit is ",
+         MaxSize(device, use));
+  }
+}
+
 }  // namespace
 
-Buffer::Buffer(const Device& device, size_t size, Placement placement) : size_(size) {
-  Allocate(device, Create(device, nullptr), placement, nullptr);
+Buffer::Buffer(const Device& device, size_t size, Placement placement, Use use) : size_(size) {
+  Allocate(device, Create(device, use, nullptr), placement, nullptr);
   if (placement == Placement::kDevice) return;
   void* mapped = nullptr;
   Check(device.vk().vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped),
@@ -32,7 +45,7 @@ Buffer::Buffer(const Device& device, MutableBytes imported)
         "import memory");
   const VkExternalMemoryBufferCreateInfo external{
       .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = kHostHandle};
-  VkMemoryRequirements needs = Create(device, &external);
+  VkMemoryRequirements needs = Create(device, Use::kCopies, &external);
   if (needs.size > size_) Fail(KILN_ERROR_UNSUPPORTED, "the driver pads imported memory");
   needs.size = size_;
   needs.memoryTypeBits &= pointer.memoryTypeBits;
@@ -43,28 +56,31 @@ Buffer::Buffer(const Device& device, MutableBytes imported)
   Allocate(device, needs, Placement::kHost, &source);
 }
 
-void Buffer::Reserve(const Device& device, size_t size, Placement placement) {
+void Buffer::Reserve(const Device& device, size_t size, Placement placement, Use use) {
   if (size <= size_) return;
+  CheckSize(device, size, use);
   *this = {};
-  *this = Buffer(device, size, placement);
+  *this = Buffer(device, size, placement, use);
 }
 
 void Buffer::ReserveAmply(const Device& device, size_t size, Placement placement) {
   if (size <= size_) return;
-  const size_t ample = std::min<size_t>(2 * size, device.limits().maxStorageBufferRange);
-  Reserve(device, std::max(size, ample), placement);
+  const size_t ample =
+      std::min<VkDeviceSize>(2 * VkDeviceSize{size}, MaxSize(device, Use::kKernels));
+  Reserve(device, std::max(size, ample), placement, Use::kKernels);
 }
 
-VkMemoryRequirements Buffer::Create(const Device& device, const void* extension) {
+VkMemoryRequirements Buffer::Create(const Device& device, Use use, const void* extension) {
+  CheckSize(device, size_, use);
+  const VkBufferUsageFlags storage = use == Use::kKernels ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT : 0;
   const DeviceFunctions& vk = device.vk();
-  buffer_ =
-      device.Make(vk.vkCreateBuffer, vk.vkDestroyBuffer,
-                  {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                   .pNext = extension,
-                   .size = size_,
-                   .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                            VK_BUFFER_USAGE_TRANSFER_DST_BIT},
-                  "make a buffer");
+  buffer_ = device.Make(
+      vk.vkCreateBuffer, vk.vkDestroyBuffer,
+      {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+       .pNext = extension,
+       .size = size_,
+       .usage = storage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT},
+      "make a buffer");
   VkMemoryRequirements needs;
   vk.vkGetBufferMemoryRequirements(device.handle(), handle(), &needs);
   return needs;
@@ -78,32 +94,26 @@ void Buffer::Allocate(const Device& device, VkMemoryRequirements needs, Placemen
   const VkMemoryPropertyFlags preferred = placement == Placement::kHost
                                               ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT
                                               : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  const uint32_t usable = needs.memoryTypeBits & device.MemoryTypesWith(required);
+  const uint32_t best = usable & device.MemoryTypesWith(preferred);
   VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  for (const VkMemoryPropertyFlags flags : {required | preferred, required}) {
-    const uint32_t types = needs.memoryTypeBits & device.MemoryTypesWith(flags);
-    const auto index = static_cast<uint32_t>(std::countr_zero(types));
-    if (types == 0 ||
-        needs.size > device.memory().memoryHeaps[device.memory().memoryTypes[index].heapIndex].size)
-      continue;
-    const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size,
-                                    index};
-    VkDeviceMemory memory = VK_NULL_HANDLE;
-    result = vk.vkAllocateMemory(device.handle(), &info, nullptr, &memory);
-    if (result != VK_SUCCESS) continue;
-    memory_ = {device.handle(), memory, vk.vkFreeMemory};
-    Check(vk.vkBindBufferMemory(device.handle(), handle(), memory, 0), "bind memory");
-    return;
-  }
-  Check(result, "allocate memory");
-}
-
-void CheckBindable(const Device& device, std::initializer_list<const Buffer*> buffers) {
-  for (const Buffer* buffer : buffers) {
-    if (buffer->size() > device.limits().maxStorageBufferRange) {
-      Fail(KILN_ERROR_OVER_LIMIT, "the frame needs a buffer of ", buffer->size(),
-           " bytes, and this GPU's limit is ", device.limits().maxStorageBufferRange);
+  for (uint32_t types : {best, usable & ~best}) {
+    for (; types != 0; types &= types - 1) {
+      const auto type = static_cast<uint32_t>(std::countr_zero(types));
+      if (needs.size >
+          device.memory().memoryHeaps[device.memory().memoryTypes[type].heapIndex].size)
+        continue;
+      const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size,
+                                      type};
+      VkDeviceMemory memory = VK_NULL_HANDLE;
+      result = vk.vkAllocateMemory(device.handle(), &info, nullptr, &memory);
+      if (result != VK_SUCCESS) continue;
+      memory_ = {device.handle(), memory, vk.vkFreeMemory};
+      Check(vk.vkBindBufferMemory(device.handle(), handle(), memory, 0), "bind memory");
+      return;
     }
   }
+  Check(result, "allocate memory");
 }
 
 }  // namespace kiln::vulkan

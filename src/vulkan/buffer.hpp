@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 
 #include "base/bytes.hpp"
 #include "vulkan/device.hpp"
@@ -15,17 +14,21 @@ enum class Placement : uint8_t {
   kHost,    // The CPU reads and writes it at full speed.
 };
 
-// A buffer with its own memory, mapped and coherent unless it is kDevice.
+// Kernels see less of a buffer than copies do: on some GPUs, only 128 MiB.
+enum class Use : uint8_t { kKernels, kCopies };
+
+// A buffer with its own memory, mapped and coherent unless it is kDevice. A size that is too large
+// for its use fails before anything is allocated or replaced.
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(const Device& device, size_t size, Placement placement);
-  // Over the caller's memory, which is aligned as the device asks.
+  Buffer(const Device& device, size_t size, Placement placement, Use use = Use::kKernels);
+  // For copies, over the caller's memory, which is aligned as the device asks.
   Buffer(const Device& device, MutableBytes imported);
 
   // Replaces a buffer that is too small, and loses its contents.
-  void Reserve(const Device& device, size_t size, Placement placement);
-  // The same, with room to spare, for sizes that change from frame to frame.
+  void Reserve(const Device& device, size_t size, Placement placement, Use use);
+  // The same for kernels, with room to spare, for sizes that change from frame to frame.
   void ReserveAmply(const Device& device, size_t size, Placement placement);
 
   [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
@@ -33,7 +36,7 @@ class Buffer {
   [[nodiscard]] uint8_t* data() const { return data_; }
 
  private:
-  VkMemoryRequirements Create(const Device& device, const void* extension);
+  VkMemoryRequirements Create(const Device& device, Use use, const void* extension);
   void Allocate(const Device& device, VkMemoryRequirements needs, Placement placement,
                 const void* extension);
 
@@ -42,8 +45,5 @@ class Buffer {
   size_t size_ = 0;
   uint8_t* data_ = nullptr;
 };
-
-// Fails if a kernel could not see all of a buffer.
-void CheckBindable(const Device& device, std::initializer_list<const Buffer*> buffers);
 
 }  // namespace kiln::vulkan

@@ -1,11 +1,6 @@
 #include "vulkan/commands.hpp"
 
-#include <chrono>
 #include <utility>
-
-#include <hwy/cache_control.h>
-
-#include "base/error.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -20,13 +15,13 @@ struct Semaphores {
     for (size_t i = 0; i < list.size(); ++i) {
       handles[i] = list[i].semaphore;
       values[i] = list[i].value;
-      has_timeline = has_timeline || list[i].value != 0;
+      has_value = has_value || list[i].value != 0;
     }
   }
 
   std::array<VkSemaphore, KILN_VULKAN_MAX_SEMAPHORES> handles{};
   std::array<uint64_t, KILN_VULKAN_MAX_SEMAPHORES> values{};
-  bool has_timeline = false;
+  bool has_value = false;
 };
 
 }  // namespace
@@ -58,7 +53,7 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
       .descriptorPool = descriptor_pool_.get(),
       .descriptorSetCount = 1,
-      .pSetLayouts = &device.set_layout()};
+      .pSetLayouts = &device.pipelines().set_layout()};
   Check(vk_.vkAllocateDescriptorSets(device.handle(), &descriptors, &descriptors_),
         "make a descriptor set");
 
@@ -77,8 +72,8 @@ Commands::~Commands() {
   if (is_in_flight_) vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX);
 }
 
-void Commands::Begin(std::initializer_list<const Buffer*> bindings, const ImageBindings& images) {
-  CheckBindable(device_, bindings);
+void Commands::Begin(const ImageBindings& images) {
+  device_.FailIfLost("start a frame");
   images_ = images;
   commands_ = images.work.command_buffer;
   if (commands_ == VK_NULL_HANDLE) {
@@ -88,7 +83,6 @@ void Commands::Begin(std::initializer_list<const Buffer*> bindings, const ImageB
                                          .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     Check(vk_.vkBeginCommandBuffer(commands_, &begin), "record commands");
   }
-  Bind(bindings, images);
   bound_pipeline_ = VK_NULL_HANDLE;
   stage_count_ = 0;
   if (is_timed()) {
@@ -97,7 +91,7 @@ void Commands::Begin(std::initializer_list<const Buffer*> bindings, const ImageB
   }
 }
 
-void Commands::Bind(std::initializer_list<const Buffer*> bindings, const ImageBindings& images) {
+void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
   uint32_t count = 0;
   for (const Buffer* buffer : bindings) buffers[count++] = {buffer->handle(), 0, VK_WHOLE_SIZE};
@@ -109,28 +103,24 @@ void Commands::Bind(std::initializer_list<const Buffer*> bindings, const ImageBi
        .pBufferInfo = buffers.data()},
       {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
        .dstSet = descriptors_,
-       .dstBinding = images.are_sampled ? kSampledViewsBinding : kStorageViewsBinding,
+       .dstBinding = images_.are_sampled ? kSampledViewsBinding : kStorageViewsBinding,
        .descriptorCount = kViewCount,
-       .descriptorType = images.are_sampled ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
-                                            : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-       .pImageInfo = images.views.data()}};
-  vk_.vkUpdateDescriptorSets(device_.handle(), images.has_views() ? 2 : 1, writes, 0, nullptr);
-  vk_.vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, device_.pipeline_layout(),
-                              0, 1, &descriptors_, 0, nullptr);
+       .descriptorType = images_.are_sampled ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
+                                             : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+       .pImageInfo = images_.views.data()}};
+  vk_.vkUpdateDescriptorSets(device_.handle(), images_.has_views() ? 2 : 1, writes, 0, nullptr);
+  vk_.vkCmdBindDescriptorSets(commands_, VK_PIPELINE_BIND_POINT_COMPUTE,
+                              device_.pipelines().layout(), 0, 1, &descriptors_, 0, nullptr);
 }
 
 void Commands::Dispatch(const Kernel& kernel, const void* constants, uint32_t size,
                         Grid workgroups) {
-  if (std::cmp_greater(workgroups.x, device_.limits().maxComputeWorkGroupCount[0])) {
-    Fail(KILN_ERROR_OVER_LIMIT, "the picture needs ", workgroups.x,
-         " workgroups, which is over this GPU's limit");
-  }
-  VkPipeline pipeline = device_.Pipeline(kernel);
+  VkPipeline pipeline = device_.pipelines().For(kernel);
   if (std::exchange(bound_pipeline_, pipeline) != pipeline) {
     vk_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   }
-  vk_.vkCmdPushConstants(commands_, device_.pipeline_layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, size,
-                         constants);
+  vk_.vkCmdPushConstants(commands_, device_.pipelines().layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                         size, constants);
   vk_.vkCmdDispatch(commands_, workgroups.x, workgroups.y, workgroups.z);
 }
 
@@ -148,8 +138,8 @@ void Commands::Copy(VkImage from, VkImageLayout layout, const Buffer& to,
   vk_.vkCmdCopyImageToBuffer(commands_, from, layout, to.handle(), 1, &region);
 }
 
-void Commands::Clear(const Buffer& buffer, size_t size) {
-  vk_.vkCmdFillBuffer(commands_, buffer.handle(), 0, size, 0);
+void Commands::Clear(const Buffer& buffer) {
+  vk_.vkCmdFillBuffer(commands_, buffer.handle(), 0, VK_WHOLE_SIZE, 0);
 }
 
 void Commands::Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads) {
@@ -205,8 +195,11 @@ void Commands::Submit(StageTimer& timer) {
                                              waits.values.data(),
                                              images_.work.signal_count,
                                              signals.values.data()};
-  device_.Submit({VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                  waits.has_timeline || signals.has_timeline ? &values : nullptr,
+  // A wait for 0 may be on a timeline too, and binary semaphores ignore their values.
+  const bool may_have_timelines =
+      waits.has_value || signals.has_value ||
+      device_.extensions().Has(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME);
+  device_.Submit({VK_STRUCTURE_TYPE_SUBMIT_INFO, may_have_timelines ? &values : nullptr,
                   images_.work.wait_count, waits.handles.data(), stages.data(), 1, &commands_,
                   images_.work.signal_count, signals.handles.data()},
                  fence_.get());
@@ -216,15 +209,7 @@ void Commands::Submit(StageTimer& timer) {
 
 void Commands::Wait(StageTimer& timer) {
   if (!is_in_flight_) return;
-  // Being woken takes longer than most frames do. A software device needs the core itself.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-  while (!device_.gpu().is_software() &&
-         vk_.vkGetFenceStatus(device_.handle(), fence_.get()) == VK_NOT_READY &&
-         std::chrono::steady_clock::now() < deadline) {
-    hwy::Pause();
-  }
-  Check(vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX),
-        "finish a frame");
+  device_.Wait(fence_.get());
   is_in_flight_ = false;
   timer.EndStage("wait");
   if (is_timed()) ReportStages(timer);

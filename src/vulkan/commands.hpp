@@ -31,8 +31,10 @@ class Commands {
   Commands(const Commands&) = delete;
   Commands& operator=(const Commands&) = delete;
 
-  // The last frame must have been waited for. The buffers become bindings 0 and up of every kernel.
-  void Begin(std::initializer_list<const Buffer*> bindings, const ImageBindings& images = {});
+  // The last frame must have been waited for.
+  void Begin(const ImageBindings& images = {});
+  // Once a frame. The buffers become bindings 0 and up of every kernel.
+  void Bind(std::initializer_list<const Buffer*> bindings);
 
   template <class Constants>
   void Dispatch(const Kernel& kernel, const Constants& constants, Grid workgroups) {
@@ -42,7 +44,7 @@ class Commands {
   void Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions);
   void Copy(const Buffer& from, VkImage to, VkImageLayout layout, const VkBufferImageCopy& region);
   void Copy(VkImage from, VkImageLayout layout, const Buffer& to, const VkBufferImageCopy& region);
-  void Clear(const Buffer& buffer, size_t size);
+  void Clear(const Buffer& buffer);
 
   // Kernels that follow wait for those before, and see their results.
   void Barrier();
@@ -60,7 +62,6 @@ class Commands {
  private:
   static constexpr uint32_t kMaxStages = 10;
 
-  void Bind(std::initializer_list<const Buffer*> bindings, const ImageBindings& images);
   void Dispatch(const Kernel& kernel, const void* constants, uint32_t size, Grid workgroups);
   void Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads);
   [[nodiscard]] bool is_timed() const {

@@ -1,21 +1,15 @@
 #include "vulkan/device.hpp"
 
-#include <array>
+#include <chrono>
+#include <utility>
+
+#include <hwy/cache_control.h>
 
 #include "base/error.hpp"
 #include "vulkan/host_memory.hpp"
 
 namespace kiln::vulkan {
 namespace {
-
-size_t HostImportAlignment(const InstanceFunctions& vk, VkPhysicalDevice gpu) {
-  VkPhysicalDeviceExternalMemoryHostPropertiesEXT host{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
-  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                         .pNext = &host};
-  vk.vkGetPhysicalDeviceProperties2(gpu, &properties);
-  return host.minImportedHostPointerAlignment;
-}
 
 std::span<const char* const> ExtensionNames(const kiln_vulkan_device& callers) {
   RequireArgument(callers.extensions != nullptr || callers.extension_count == 0,
@@ -68,10 +62,8 @@ void Device::Open() {
   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
       .timelineSemaphore = VK_TRUE};
-  VkPhysicalDeviceFeatures available;
-  instance_->vk().vkGetPhysicalDeviceFeatures(gpu_.handle, &available);
   const VkPhysicalDeviceFeatures features{.shaderStorageImageWriteWithoutFormat =
-                                              available.shaderStorageImageWriteWithoutFormat};
+                                              gpu_.can_write_views};
   const VkDeviceCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = extensions_.Has(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME) ? &timelines : nullptr,
@@ -96,74 +88,46 @@ void Device::Open() {
 void Device::SetUp() {
   times_stages_ = times_stages_ && gpu_.timestamp_bits != 0;
   instance_->vk().vkGetPhysicalDeviceMemoryProperties(gpu_.handle, &memory_);
-  if (extensions_.Has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)) {
-    host_import_alignment_ = HostImportAlignment(instance_->vk(), gpu_.handle);
-  }
+  VkPhysicalDeviceExternalMemoryHostPropertiesEXT host{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+  VkPhysicalDeviceMaintenance3Properties sizes{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES,
+      .pNext = extensions_.Has(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME) ? &host : nullptr};
+  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         .pNext = &sizes};
+  instance_->vk().vkGetPhysicalDeviceProperties2(gpu_.handle, &properties);
+  max_allocation_size_ = sizes.maxMemoryAllocationSize;
+  host_import_alignment_ = host.minImportedHostPointerAlignment;
   host_memory_ = std::make_unique<HostMemory>(*this);
-  MakeLayouts();
+  pipelines_ = std::make_unique<Pipelines>(*this);
 }
 
 uint32_t Device::MemoryTypesWith(VkMemoryPropertyFlags flags) const {
+  constexpr VkMemoryPropertyFlags kOrdinary =
+      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   uint32_t types = 0;
   for (uint32_t i = 0; i < memory_.memoryTypeCount; ++i) {
-    if ((memory_.memoryTypes[i].propertyFlags & flags) == flags) types |= 1U << i;
+    const VkMemoryPropertyFlags has = memory_.memoryTypes[i].propertyFlags;
+    if ((has & flags) == flags && (has & ~kOrdinary) == 0) types |= 1U << i;
   }
   return types;
 }
 
-void Device::MakeLayouts() {
-  sampler_ = Make(vk_.vkCreateSampler, vk_.vkDestroySampler,
-                  {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO}, "make a sampler");
-  std::array<VkSampler, kViewCount> samplers{};
-  samplers.fill(sampler_.get());
-  constexpr auto kCompute = VK_SHADER_STAGE_COMPUTE_BIT;
-  std::array<VkDescriptorSetLayoutBinding, kSampledViewsBinding + 1> bindings{};
-  for (uint32_t i = 0; i < kMaxBindings; ++i)
-    bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, kCompute};
-  bindings[kStorageViewsBinding] = {kStorageViewsBinding, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-                                    kViewCount, kCompute};
-  bindings[kSampledViewsBinding] = {kSampledViewsBinding, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                                    kViewCount, kCompute, samplers.data()};
-  set_layout_ = Make(vk_.vkCreateDescriptorSetLayout, vk_.vkDestroyDescriptorSetLayout,
-                     {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                      .bindingCount = bindings.size(),
-                      .pBindings = bindings.data()},
-                     "make a descriptor set layout");
-  const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0, kMaxPushBytes};
-  pipeline_layout_ = Make(vk_.vkCreatePipelineLayout, vk_.vkDestroyPipelineLayout,
-                          {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                           .setLayoutCount = 1,
-                           .pSetLayouts = &set_layout(),
-                           .pushConstantRangeCount = 1,
-                           .pPushConstantRanges = &constants},
-                          "make a pipeline layout");
+void Device::CheckWorkgroupCount(int count) const {
+  if (std::cmp_greater(count, limits().maxComputeWorkGroupCount[0])) {
+    Fail(KILN_ERROR_OVER_LIMIT, "the picture needs ", count,
+         " workgroups, and this GPU's limit is ", limits().maxComputeWorkGroupCount[0]);
+  }
 }
 
-VkPipeline Device::Pipeline(const Kernel& kernel) {
-  const std::lock_guard lock(pipelines_mutex_);
-  Owned<VkPipeline>& pipeline = pipelines_[{kernel.spirv.data(), kernel.variant}];
-  if (pipeline.get() != VK_NULL_HANDLE) return pipeline.get();
+VkResult Device::NoteLoss(VkResult result) {
+  if (result == VK_ERROR_DEVICE_LOST) is_lost_ = true;
+  return result;
+}
 
-  const auto module = Make(vk_.vkCreateShaderModule, vk_.vkDestroyShaderModule,
-                           {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                            .codeSize = kernel.spirv.size_bytes(),
-                            .pCode = kernel.spirv.data()},
-                           "load a shader");
-  const VkSpecializationMapEntry entry{0, 0, sizeof kernel.variant};
-  const VkSpecializationInfo variant{1, &entry, sizeof kernel.variant, &kernel.variant};
-  const VkComputePipelineCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .module = module.get(),
-                .pName = "main",
-                .pSpecializationInfo = &variant},
-      .layout = pipeline_layout()};
-  VkPipeline made = VK_NULL_HANDLE;
-  Check(vk_.vkCreateComputePipelines(handle(), VK_NULL_HANDLE, 1, &info, nullptr, &made),
-        "compile a shader");
-  pipeline = {handle(), made, vk_.vkDestroyPipeline};
-  return made;
+void Device::FailIfLost(const char* action) const {
+  if (is_lost_) Check(VK_ERROR_DEVICE_LOST, action);
 }
 
 void Device::Submit(const VkSubmitInfo& info, VkFence fence) {
@@ -171,7 +135,18 @@ void Device::Submit(const VkSubmitInfo& info, VkFence fence) {
   shared.lock_queue(shared.opaque);
   const VkResult result = vk_.vkQueueSubmit(queue_, 1, &info, fence);
   shared.unlock_queue(shared.opaque);
-  Check(result, "submit a frame");
+  Check(NoteLoss(result), "submit a frame");
+}
+
+void Device::Wait(VkFence fence) {
+  // Being woken takes longer than most frames do. A software device needs the core itself.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
+  while (!gpu_.is_software() && NoteLoss(vk_.vkGetFenceStatus(handle(), fence)) == VK_NOT_READY &&
+         std::chrono::steady_clock::now() < deadline) {
+    hwy::Pause();
+  }
+  Check(NoteLoss(vk_.vkWaitForFences(handle(), 1, &fence, VK_TRUE, UINT64_MAX)), "finish a frame");
+  FailIfLost("finish a frame");
 }
 
 kiln_vulkan_device Device::Describe() {

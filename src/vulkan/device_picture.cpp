@@ -17,6 +17,12 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
     Fail(KILN_ERROR_UNSUPPORTED,
          "images must be RGB, or Y'CbCr with the stream's subsampling, siting and matrix");
   }
+  if (frame.has_views() && direction_ == Direction::kOutOfBuffer &&
+      !device_.gpu().can_write_views) {
+    Fail(KILN_ERROR_UNSUPPORTED,
+         "decoding into views needs shaderStorageImageWriteWithoutFormat, "
+         "which this GPU lacks");
+  }
   if (frame.has_views()) frame.planes.end = 1;  // A buffer cannot be empty.
   if (const size_t size = CheckedProduct(frame.planes.end + scratch_words, kWordBytes);
       size > buffer_.size()) {
@@ -25,7 +31,8 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
   }
   if (picture.images != nullptr || (!conversion && FindRegisteredPlanes(frame))) return;
   staging_.Reserve(device_, shape.PackedSize(kWordBytes),
-                   direction_ == Direction::kIntoBuffer ? Placement::kUpload : Placement::kHost);
+                   direction_ == Direction::kIntoBuffer ? Placement::kUpload : Placement::kHost,
+                   Use::kCopies);
   frame.staged = shape.PackedAt(staging_.data(), kWordBytes);
 }
 

@@ -21,6 +21,7 @@ constexpr const char* kUseful[] = {
     "VK_EXT_metal_objects",
     "VK_KHR_portability_subset",
 };
+static_assert(sizeof kUseful <= sizeof kiln_vulkan_requirements::extensions);
 
 }  // namespace
 

@@ -35,11 +35,12 @@ PFN_vkGetInstanceProcAddr OpenLoader() {
 #define KILN_LOAD_FUNCTION(name) name = reinterpret_cast<PFN_##name>(lookup(owner, #name));
 
 void InstanceFunctions::Load(PFN_vkGetInstanceProcAddr lookup, VkInstance owner) {
-  KILN_INSTANCE_FUNCTIONS(KILN_LOAD_FUNCTION)
+  KILN_INSTANCE_FUNCTIONS(KILN_LOAD_FUNCTION);
 }
 
-void DeviceFunctions::Load(PFN_vkGetDeviceProcAddr lookup,
-                           VkDevice owner){KILN_DEVICE_FUNCTIONS(KILN_LOAD_FUNCTION)}
+void DeviceFunctions::Load(PFN_vkGetDeviceProcAddr lookup, VkDevice owner) {
+  KILN_DEVICE_FUNCTIONS(KILN_LOAD_FUNCTION);
+}
 
 PFN_vkGetInstanceProcAddr SystemLoader() {
   static const PFN_vkGetInstanceProcAddr kLoader = OpenLoader();

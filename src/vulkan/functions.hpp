@@ -2,6 +2,7 @@
 // the library can share a program with any other loader.
 #pragma once
 
+#include <type_traits>
 #include <vector>
 
 #include "framekiln/vulkan.h"
@@ -99,13 +100,21 @@ PFN_vkGetInstanceProcAddr SystemLoader();
 // Fails with the status that fits the result. `action` completes "Vulkan could not".
 void Check(VkResult result, const char* action);
 
-// The items of a call that first counts them and then fills them in.
+// The items of a call that first counts them and then fills them in. None if it fails.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> Enumerate(Function function, Arguments... arguments) {
   uint32_t count = 0;
-  function(arguments..., &count, nullptr);
+  const auto succeeds = [&](Item* items) {
+    if constexpr (std::is_void_v<decltype(function(arguments..., &count, items))>) {
+      function(arguments..., &count, items);
+      return true;
+    } else {
+      return function(arguments..., &count, items) >= VK_SUCCESS;
+    }
+  };
+  if (!succeeds(nullptr) || count == 0) return {};
   std::vector<Item> items(count);
-  function(arguments..., &count, items.data());
+  if (!succeeds(items.data())) return {};
   items.resize(count);
   return items;
 }

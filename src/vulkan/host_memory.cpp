@@ -4,8 +4,17 @@
 
 namespace kiln::vulkan {
 
+// A device may allow as few as 4096 allocations, and the codecs and the caller need some too.
+void HostMemory::CheckCount() const {
+  const size_t most = device_.limits().maxMemoryAllocationCount / 2;
+  const std::lock_guard lock(mutex_);
+  if (regions_.size() >= most)
+    Fail(KILN_ERROR_OVER_LIMIT, "this GPU takes no more than ", most, " pieces of memory");
+}
+
 uint8_t* HostMemory::Allocate(size_t size) {
-  Buffer buffer(device_, size, Placement::kHost);
+  CheckCount();
+  Buffer buffer(device_, size, Placement::kHost, Use::kCopies);
   uint8_t* data = buffer.data();
   const std::lock_guard lock(mutex_);
   regions_.insert_or_assign(data, Region{size, std::move(buffer)});
@@ -16,6 +25,7 @@ void HostMemory::Register(MutableBytes memory) {
   if (Find(memory)) return;
   const size_t page = device_.host_import_alignment();
   if (page == 0) Fail(KILN_ERROR_UNSUPPORTED, "the driver cannot import memory");
+  CheckCount();
   const size_t lead = reinterpret_cast<uintptr_t>(memory.data()) % page;
   Buffer buffer(device_, {memory.data() - lead, RoundUp(lead + memory.size(), page)});
   const std::lock_guard lock(mutex_);

@@ -31,6 +31,8 @@ class HostMemory {
     Buffer buffer;  // Whole pages, so it may start before the region.
   };
 
+  void CheckCount() const;
+
   const Device& device_;
   mutable std::mutex mutex_;
   std::map<const uint8_t*, Region> regions_;

@@ -18,6 +18,7 @@ struct ImageFormat {
 constexpr int kWhole = -1;
 constexpr kiln_pixel_format kPlanar16 = KILN_FORMAT(KILN_LAYOUT_YUV420, 16);
 
+// Of formats that are alike, the first is that of views.
 constexpr ImageFormat kImageFormats[] = {
     {VK_FORMAT_R8_UNORM, KILN_FORMAT_YUV420P, 0},
     {VK_FORMAT_R8_UINT, KILN_FORMAT_YUV420P, 0},
@@ -97,6 +98,19 @@ VkImageMemoryBarrier Transition(const kiln_vulkan_image& image, VkImageLayout fr
 }
 
 }  // namespace
+
+std::vector<VkFormat> ViewFormatsOf(VkFormat format) {
+  const ImageFormat* found = std::ranges::find(kImageFormats, format, &ImageFormat::id);
+  if (found == std::end(kImageFormats)) return {};
+  const PixelFormat like(found->like);
+  if (like.is_rgb()) return {std::ranges::find(kImageFormats, found->like, &ImageFormat::like)->id};
+  const bool is_wide = like.sample_bytes() == 2;
+  const VkFormat single = is_wide ? VK_FORMAT_R16_UNORM : VK_FORMAT_R8_UNORM;
+  const VkFormat pair = is_wide ? VK_FORMAT_R16G16_UNORM : VK_FORMAT_R8G8_UNORM;
+  if (like.packing() != Packing::kSemiPlanar) return {single};
+  if (found->plane != kWhole) return {pair};
+  return {single, pair};
+}
 
 Images::Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work,
                Direction direction)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "picture/plane_words.hpp"
 #include "vulkan/commands.hpp"
@@ -8,6 +9,9 @@
 namespace kiln::vulkan {
 
 enum class Direction : uint8_t { kIntoBuffer, kOutOfBuffer };
+
+// What the views of an image's planes would be. None for a format that no picture has.
+std::vector<VkFormat> ViewFormatsOf(VkFormat format);
 
 // The caller's images of one picture, checked against its pixel format, and how to order work on
 // them.

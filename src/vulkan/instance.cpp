@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "base/error.hpp"
+#include "vulkan/pipelines.hpp"
 
 namespace kiln::vulkan {
 namespace {
@@ -76,7 +77,13 @@ std::optional<Gpu> Instance::Describe(VkPhysicalDevice handle,
       properties.limits.maxPerStageDescriptorStorageBuffers < kMaxBindings) {
     return std::nullopt;
   }
-  return Gpu{0, handle, properties, family, families[family].timestampValidBits};
+  VkPhysicalDeviceFeatures features;
+  vk_.vkGetPhysicalDeviceFeatures(handle, &features);
+  return Gpu{.handle = handle,
+             .properties = properties,
+             .queue_family = family,
+             .timestamp_bits = families[family].timestampValidBits,
+             .can_write_views = features.shaderStorageImageWriteWithoutFormat};
 }
 
 Gpu Instance::Adopt(VkPhysicalDevice handle, std::optional<uint32_t> queue_family) const {

@@ -8,14 +8,6 @@
 
 namespace kiln::vulkan {
 
-// Every kernel stays within these, which are also within WebGPU's defaults.
-inline constexpr uint32_t kMaxBindings = 8;
-inline constexpr uint32_t kMaxPushBytes = 128;
-// After the buffers come two arrays of image views.
-inline constexpr uint32_t kStorageViewsBinding = kMaxBindings;
-inline constexpr uint32_t kSampledViewsBinding = kMaxBindings + 1;
-inline constexpr uint32_t kViewCount = 3;
-
 // A physical device that can run the kernels.
 struct Gpu {
   uint32_t id;
@@ -23,6 +15,7 @@ struct Gpu {
   VkPhysicalDeviceProperties properties;
   uint32_t queue_family;
   uint32_t timestamp_bits;
+  VkBool32 can_write_views;  // Whatever their format.
 
   [[nodiscard]] bool is_software() const {
     return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

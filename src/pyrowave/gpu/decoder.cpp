@@ -43,7 +43,7 @@ class GpuDecoder final : public DecoderBackend {
         index_(device, geometry_.index_bytes(), Placement::kDevice),
         low_bands_(device, geometry_.low_band_bytes(), Placement::kDevice),
         picture_(device, cpu, vulkan::Direction::kOutOfBuffer) {
-    vulkan::CheckBindable(device, {&index_, &low_bands_, &slots_.Next(device_, layout_).frame});
+    slots_.Next(device_, layout_);  // So that a stream that is too large fails here.
   }
 
   void Decode(FrameIndex& frame, const OutputPlan& output, const PictureView& picture,
@@ -61,9 +61,9 @@ class GpuDecoder final : public DecoderBackend {
     Record(plan, slot);
     slot.commands.Submit(timer);
     if (picture_.is_queued()) {
+      slots_.Advance();
       frame.CheckBlocks();
       timer.EndStage("check");
-      slots_.Advance();
       return;
     }
 
@@ -91,8 +91,8 @@ class GpuDecoder final : public DecoderBackend {
 
   void Record(const DecodePlan& plan, Slot& slot) {
     vulkan::Commands& commands = slot.commands;
-    commands.Begin({&picture_.buffer(), &index_, &low_bands_, &slot.frame, &slot.damage},
-                   picture_.Bindings());
+    commands.Begin(picture_.Bindings());
+    commands.Bind({&picture_.buffer(), &index_, &low_bands_, &slot.frame, &slot.damage});
     commands.Dispatch({kIndexKernel}, IndexArguments{layout_.block_count()},
                       {geometry_.group_count()});
     commands.EndStage("index");
@@ -121,6 +121,7 @@ class GpuDecoder final : public DecoderBackend {
 
 std::unique_ptr<DecoderBackend> MakeGpuDecoder(const Layout& layout, Cpu& cpu,
                                                vulkan::Device& device) {
+  device.CheckWorkgroupCount(Geometry(layout).group_count());
   return std::make_unique<GpuDecoder>(layout, cpu, device);
 }
 

@@ -56,9 +56,9 @@ class GpuEncoder final : public EncoderBackend {
         picture_(device, cpu, vulkan::Direction::kIntoBuffer) {
     // Subblocks outside their band are never written, and must read as zeros.
     vulkan::Commands& commands = slots_.Next(device_, layout_).commands;
-    commands.Begin({&low_bands_, &upper_rows_});
+    commands.Begin();
     for (const Buffer* buffer : {&peaks_, &upper_rows_, &lower_rows_, &search_})
-      commands.Clear(*buffer, buffer->size());
+      commands.Clear(*buffer);
     StageTimer unused;
     commands.Submit(unused);
   }
@@ -74,9 +74,9 @@ class GpuEncoder final : public EncoderBackend {
     const Input input = OpenPicture(job);
 
     commands_ = &slot.commands;
-    commands_->Begin({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_,
-                      &TablesFor(job.ladder), &search_, &slot.result},
-                     picture_.Bindings());
+    commands_->Begin(picture_.Bindings());
+    commands_->Bind({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_,
+                     &TablesFor(job.ladder), &search_, &slot.result});
     picture_.Upload(*commands_);
     timer.EndStage("copy");
     if (IsWordRgb(job.picture.format)) RecordGather(job, input);
@@ -229,6 +229,7 @@ class GpuEncoder final : public EncoderBackend {
 
 std::unique_ptr<EncoderBackend> MakeGpuEncoder(const Layout& layout, kiln_effort effort, Cpu& cpu,
                                                vulkan::Device& device) {
+  device.CheckWorkgroupCount(Geometry(layout).group_count());
   return std::make_unique<GpuEncoder>(layout, effort, cpu, device);
 }
 
