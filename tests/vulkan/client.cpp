@@ -7,6 +7,8 @@
 #include "model/require.hpp"
 
 #define EXTENSION(name) reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr(device(), #name))
+#define INSTANCE_EXTENSION(name) \
+  reinterpret_cast<PFN_##name>(vkGetInstanceProcAddr(handles_.instance, #name))
 
 namespace kiln::test {
 namespace {
@@ -16,6 +18,12 @@ constexpr uint32_t kMargin = 6;
 void Must(VkResult result) {
   if (result != VK_SUCCESS)
     throw std::runtime_error("the client's Vulkan call gave " + std::to_string(result));
+}
+
+VkBool32 KeepReport(VkDebugUtilsMessageSeverityFlagBitsEXT, VkDebugUtilsMessageTypeFlagsEXT,
+                    const VkDebugUtilsMessengerCallbackDataEXT* report, void* reports) {
+  static_cast<std::vector<std::string>*>(reports)->emplace_back(report->pMessage);
+  return VK_FALSE;
 }
 
 VkPhysicalDevice FastestGpu(VkInstance instance) {
@@ -58,12 +66,37 @@ VkExtent3D ExtentOf(const Image& image, int plane) {
 
 }  // namespace
 
-Client::Client() {
+void Client::OpenInstance(Checks checks) {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_1};
-  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                      .pApplicationInfo = &application};
-  Must(vkCreateInstance(&instance, nullptr, &handles_.instance));
+  VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                            .pApplicationInfo = &application};
+  if (checks == Checks::kUsual) return Must(vkCreateInstance(&info, nullptr, &handles_.instance));
+
+  const char* const layer = "VK_LAYER_KHRONOS_validation";
+  const char* const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                                    VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+  const auto on_gpu = VK_VALIDATION_FEATURE_ENABLE_GPU_ASSISTED_EXT;
+  const VkValidationFeaturesEXT features{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1,
+                                         &on_gpu};
+  info.pNext = &features;
+  info.enabledLayerCount = 1;
+  info.ppEnabledLayerNames = &layer;
+  info.enabledExtensionCount = std::size(extensions);
+  info.ppEnabledExtensionNames = extensions;
+  Must(vkCreateInstance(&info, nullptr, &handles_.instance));
+  const VkDebugUtilsMessengerCreateInfoEXT messenger{
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+      .pfnUserCallback = KeepReport,
+      .pUserData = &reports_};
+  Must(INSTANCE_EXTENSION(vkCreateDebugUtilsMessengerEXT)(handles_.instance, &messenger, nullptr,
+                                                          &messenger_));
+}
+
+Client::Client(Checks checks) {
+  OpenInstance(checks);
   handles_.get_instance_proc_addr = vkGetInstanceProcAddr;
   handles_.physical_device = FastestGpu(handles_.instance);
   Check(kiln_vulkan_query(&handles_, &requirements_));
@@ -105,6 +138,8 @@ Client::~Client() {
   for (const auto& cleanup : cleanups_) cleanup();
   vkDestroyCommandPool(device(), pool_, nullptr);
   vkDestroyDevice(device(), nullptr);
+  if (messenger_ != VK_NULL_HANDLE)
+    INSTANCE_EXTENSION(vkDestroyDebugUtilsMessengerEXT)(handles_.instance, messenger_, nullptr);
   vkDestroyInstance(handles_.instance, nullptr);
 }
 
@@ -131,15 +166,19 @@ Context Client::MakeContext() {
   return Context::Adopt(context);
 }
 
+uint32_t Client::MemoryType(uint32_t types, VkMemoryPropertyFlags flags) const {
+  VkPhysicalDeviceMemoryProperties memory;
+  vkGetPhysicalDeviceMemoryProperties(handles_.physical_device, &memory);
+  uint32_t type = 0;
+  while ((types >> type & 1) == 0 || (memory.memoryTypes[type].propertyFlags & flags) != flags)
+    ++type;
+  return type;
+}
+
 VkDeviceMemory Client::Allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags,
                                 const void* extension) {
-  VkPhysicalDeviceMemoryProperties types;
-  vkGetPhysicalDeviceMemoryProperties(handles_.physical_device, &types);
-  VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size};
-  while ((needs.memoryTypeBits >> info.memoryTypeIndex & 1) == 0 ||
-         (types.memoryTypes[info.memoryTypeIndex].propertyFlags & flags) != flags) {
-    ++info.memoryTypeIndex;
-  }
+  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, extension, needs.size,
+                                  MemoryType(needs.memoryTypeBits, flags)};
   VkDeviceMemory memory = VK_NULL_HANDLE;
   Must(vkAllocateMemory(device(), &info, nullptr, &memory));
   cleanups_.emplace_back([this, memory] { vkFreeMemory(device(), memory, nullptr); });

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "framekiln/vulkan.h"
@@ -12,7 +13,11 @@ namespace kiln::test {
 
 class Client {
  public:
-  Client();
+  // With kBufferBounds, the validation layer checks each access of a kernel to a buffer, and all
+  // that it finds goes to reports() instead of the output.
+  enum class Checks : uint8_t { kUsual, kBufferBounds };
+
+  explicit Client(Checks checks = Checks::kUsual);
   ~Client();
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -22,6 +27,9 @@ class Client {
   [[nodiscard]] bool SharesTimelines() const;
   [[nodiscard]] bool Supports(VkFormat format, VkFormatFeatureFlags features) const;
   [[nodiscard]] int library_locks() const { return library_locks_; }
+  [[nodiscard]] const std::vector<std::string>& reports() const { return reports_; }
+  // The first of `types` that has the flags.
+  [[nodiscard]] uint32_t MemoryType(uint32_t types, VkMemoryPropertyFlags flags) const;
   Context MakeContext();
 
   // Images are a little larger than asked for. All live as long as the client.
@@ -46,6 +54,7 @@ class Client {
   Image Read(kiln_vulkan_picture& from, VkSemaphore binary_wait = VK_NULL_HANDLE);
 
  private:
+  void OpenInstance(Checks checks);
   VkImage CreateImage(VkFormat format, uint32_t width, uint32_t height, int* descriptor,
                       VkImageUsageFlags more_usage = 0);
   VkDeviceMemory Allocate(VkMemoryRequirements needs, VkMemoryPropertyFlags flags,
@@ -54,6 +63,8 @@ class Client {
 
   kiln_vulkan_requirements requirements_ = Sized<kiln_vulkan_requirements>();
   kiln_vulkan_device handles_ = Sized<kiln_vulkan_device>();
+  VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
+  std::vector<std::string> reports_;
   std::mutex queue_mutex_;
   int library_locks_ = 0;
   VkCommandPool pool_ = VK_NULL_HANDLE;

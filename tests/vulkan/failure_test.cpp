@@ -1,57 +1,30 @@
-// A driver that fails on demand, reached through the loader that the client passes in.
-
-#include <string_view>
+// A driver that fails on demand.
 
 #include "support/backends.hpp"
 #include "support/coding.hpp"
-#include "vulkan/client.hpp"
+#include "vulkan/driver.hpp"
 
 namespace kiln::test {
 namespace {
 
-int allocations_left = INT32_MAX;
-bool is_lost = false;
-
-VkResult Allocate(VkDevice device, const VkMemoryAllocateInfo* info,
-                  const VkAllocationCallbacks* callbacks, VkDeviceMemory* memory) {
-  return --allocations_left < 0 ? VK_ERROR_OUT_OF_DEVICE_MEMORY
-                                : vkAllocateMemory(device, info, callbacks, memory);
-}
-
-VkResult Wait(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all,
-              uint64_t timeout) {
-  const VkResult result =
-      vkWaitForFences(device, count, fences, all, is_lost ? UINT64_MAX : timeout);
-  return is_lost ? VK_ERROR_DEVICE_LOST : result;
-}
-
-PFN_vkVoidFunction DeviceFunction(VkDevice device, const char* name) {
-  if (name == std::string_view("vkAllocateMemory"))
-    return reinterpret_cast<PFN_vkVoidFunction>(Allocate);
-  if (name == std::string_view("vkWaitForFences"))
-    return reinterpret_cast<PFN_vkVoidFunction>(Wait);
-  return vkGetDeviceProcAddr(device, name);
-}
-
-PFN_vkVoidFunction InstanceFunction(VkInstance instance, const char* name) {
-  if (name == std::string_view("vkGetDeviceProcAddr"))
-    return reinterpret_cast<PFN_vkVoidFunction>(DeviceFunction);
-  return vkGetInstanceProcAddr(instance, name);
-}
-
 class VulkanFailure : public testing::Test {
  protected:
   Context MakeContext() {
-    allocations_left = INT32_MAX;
-    is_lost = false;
-    kiln_vulkan_device handles = client_.handles();
-    handles.get_instance_proc_addr = InstanceFunction;
-    kiln_context* context = nullptr;
-    Check(kiln_vulkan_context_create(nullptr, &handles, &context));
-    return Context::Adopt(context);
+    KILN_REPLACE(driver_, vkAllocateMemory, [this](auto... arguments) {
+      return --allocations_left_ < 0 ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                     : vkAllocateMemory(arguments...);
+    });
+    KILN_REPLACE(driver_, vkWaitForFences, [this](auto... arguments) {
+      const VkResult result = vkWaitForFences(arguments...);
+      return is_lost_ ? VK_ERROR_DEVICE_LOST : result;
+    });
+    return driver_.MakeContext();
   }
 
+  int allocations_left_ = INT32_MAX;
+  bool is_lost_ = false;
   Client client_;
+  Driver driver_{client_};
   Context context_ = MakeContext();
   Image source_ = MakeImage(KILN_FORMAT_RGBA, 64, 64);
   kiln_stream_info stream_ = PyrowaveStream(64, 64);
@@ -70,7 +43,7 @@ TEST_F(VulkanFailure, EachAllocationThatFailsIsAnErrorThatCanBeRetried) {
       if (!decoder) decoder.emplace(context_, stream_);
       decoder->Decode(encoder->Encode(source_, buffer), decoded);
     };
-    allocations_left = allowed;
+    allocations_left_ = allowed;
     try {
       round_trip();
       EXPECT_GT(allowed, 10);
@@ -78,7 +51,7 @@ TEST_F(VulkanFailure, EachAllocationThatFailsIsAnErrorThatCanBeRetried) {
     } catch (const Error& error) {
       EXPECT_EQ(error.status(), KILN_ERROR_OUT_OF_MEMORY);
     }
-    allocations_left = INT32_MAX;
+    allocations_left_ = INT32_MAX;
     round_trip();
     EXPECT_EQ(decoded.bytes(), pixels);
   }
@@ -94,13 +67,37 @@ TEST_F(VulkanFailure, ALostDeviceIsAnErrorAndNeverAStalePicture) {
   const auto work = Sized<kiln_vulkan_work>();
   Check(kiln_vulkan_decode(queued.get(), frame_.data(), frame_.size(), &picture, &work));
 
-  is_lost = true;
+  is_lost_ = true;
   for (int attempt = 0; attempt < 2; ++attempt) {
     EXPECT_THAT([&] { Encode(encoder, source_, 2000); }, FailsWith(KILN_ERROR_DEVICE_LOST, "lost"));
     EXPECT_THAT([&] { decoder.Decode(frame_, source_); },
                 FailsWith(KILN_ERROR_DEVICE_LOST, "lost"));
     EXPECT_EQ(kiln_vulkan_decode_finish(queued.get()), KILN_ERROR_DEVICE_LOST);
   }
+}
+
+TEST_F(VulkanFailure, ALossThatTheDriverReportsOnlyOnceIsRemembered) {
+  // Only the fences of real GPUs are polled.
+  driver_.ChangeProperties([](auto& gpu) { gpu.deviceType = VK_PHYSICAL_DEVICE_TYPE_OTHER; });
+  int polls = 0;
+  KILN_REPLACE(driver_, vkGetFenceStatus, [&](auto... arguments) {
+    return polls++ == 0 ? VK_ERROR_DEVICE_LOST : vkGetFenceStatus(arguments...);
+  });
+  const Context context = driver_.MakeContext();
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    EXPECT_THAT([&] { Decode(context, stream_, frame_); },
+                FailsWith(KILN_ERROR_DEVICE_LOST, "lost"));
+  }
+}
+
+TEST_F(VulkanFailure, ExtensionsThatCannotBeListedCountAsMissing) {
+  KILN_REPLACE(driver_, vkEnumerateDeviceExtensionProperties, [](auto... arguments) {
+    vkEnumerateDeviceExtensionProperties(arguments...);
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  });
+  auto requirements = Sized<kiln_vulkan_requirements>();
+  Check(kiln_vulkan_query(&driver_.handles(), &requirements));
+  EXPECT_EQ(requirements.extension_count, 0);
 }
 
 }  // namespace

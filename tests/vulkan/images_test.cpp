@@ -148,6 +148,14 @@ TEST_F(VulkanImages, ASemaphoreHoldsEncodesBackWhileSeveralAreInFlight) {
               FailsWith(KILN_ERROR_INVALID_ARGUMENT, "no frame is in flight"));
 }
 
+TEST_F(VulkanImages, AWaitForZeroOnATimelineHoldsNothingBack) {
+  const kiln_vulkan_semaphore start{client_.MakeSemaphore(VK_SEMAPHORE_TYPE_TIMELINE), 0};
+  const kiln_vulkan_work work = Between(&start, nullptr);
+  const kiln_vulkan_picture picture = Filled(1);
+  Check(kiln_vulkan_encode(encoder_.get(), &picture, &kOptions, &work));
+  EXPECT_EQ(Finish(encoder_), FrameOf(1));
+}
+
 TEST_F(VulkanImages, BinarySemaphoresOrderALongRunOfFrames) {
   const kiln_vulkan_semaphore decoded{client_.MakeSemaphore(VK_SEMAPHORE_TYPE_BINARY)};
   const kiln_vulkan_semaphore encoded{client_.MakeSemaphore(VK_SEMAPHORE_TYPE_BINARY)};
