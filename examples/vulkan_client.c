@@ -1,5 +1,6 @@
 /* vulkan_client IN.pwv1: decodes into images on the program's own device, two frames in flight.
- * A real client would wait for the same semaphore in the submission that samples each image. */
+ * A real client would wait for the same semaphore in the submission that samples each image, and if
+ * that is on another queue family, make its images with VK_SHARING_MODE_CONCURRENT. */
 #include "framekiln/vulkan.h"
 #include "pwv1_file.h"
 

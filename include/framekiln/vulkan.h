@@ -27,7 +27,8 @@ typedef struct kiln_vulkan_requirements {
   uint32_t struct_size;
   /* The least apiVersion of the instance. Only views and timelines need features. */
   uint32_t api_version;
-  /* The best family for a queue of the codecs' own. Any family with compute works. */
+  /* The best family for a queue of the codecs' own, often one without graphics. Any family with
+   * compute works. */
   uint32_t queue_family;
   /* Device extensions that this GPU has and that the library can use. None is required: they serve
    * kiln_memory_register, kiln_vulkan_import and timeline semaphores. The strings are static. */
@@ -77,7 +78,8 @@ typedef struct kiln_vulkan_image {
   /* As it ends. Default: as it started, or VK_IMAGE_LAYOUT_GENERAL if that was undefined. */
   VkImageLayout final_layout;
   /* VK_QUEUE_FAMILY_EXTERNAL or VK_QUEUE_FAMILY_FOREIGN_EXT to take the image from there and give
-   * it back. Default: the context's queue may use it as it is. */
+   * it back; keep such an image in the general layout. Default: the context's queue family owns
+   * it already, or shares it concurrently. */
   uint32_t external_family;
 } kiln_vulkan_image;
 
@@ -104,7 +106,8 @@ typedef struct kiln_vulkan_picture {
 
 typedef struct kiln_vulkan_semaphore {
   VkSemaphore semaphore;
-  /* 0 for a binary semaphore. */
+  /* 0 for a binary semaphore. For a timeline, 0 needs VK_KHR_timeline_semaphore among the device's
+   * extensions. */
   uint64_t value;
 } kiln_vulkan_semaphore;
 
@@ -118,7 +121,8 @@ typedef struct kiln_vulkan_work {
   const kiln_vulkan_semaphore* signals;
   /* If set, there are no semaphores: the work is recorded here, outside a render pass, and changes
    * the compute bindings. Submit a codec's frames in order to the context's queue. Each must have
-   * run before the codec's fourth frame after it is started, and before the codec is destroyed. */
+   * run before the codec's fourth frame after it is started, and before the codec is destroyed.
+   * After any error but KILN_ERROR_DAMAGED it may hold part of a frame: do not submit it. */
   VkCommandBuffer command_buffer;
 } kiln_vulkan_work;
 
@@ -161,7 +165,8 @@ typedef struct kiln_vulkan_handle {
   /* It stays the caller's, and may be closed once the import returns. */
   intptr_t handle;
 
-  /* For images. Those of another Vulkan device need the usage and flags that made them. */
+  /* For images. Those of another Vulkan device need the usage and flags that made them. None may be
+   * disjoint, sparse or protected. */
   VkFormat format;
   uint32_t width;
   uint32_t height;
