@@ -8,33 +8,27 @@ namespace {
 class DecoderElement {
  public:
   using Type = ElementType<DecoderElement, GstVideoDecoder, GstVideoDecoderClass>;
+  static constexpr Role kRole{"Decoder", "Decodes into the pipeline's own buffers", GST_PAD_SRC,
+                              Properties::InstallForDecoder};
 
   DecoderElement(GstVideoDecoder* base, const Codec& codec) : base_(base), codec_(codec) {
     gst_video_decoder_set_packetized(base, TRUE);
     gst_video_decoder_set_needs_format(base, TRUE);
   }
 
-  static void SetUp(GstVideoDecoderClass* type, const Codec& codec) {
-    const std::string name = std::string("Framekiln ") + codec.name + " decoder";
-    gst_element_class_set_metadata(GST_ELEMENT_CLASS(type), name.c_str(), "Codec/Decoder/Video",
-                                   "Decodes into the pipeline's own buffers",
-                                   "The Framekiln authors");
-    AddPads(GST_ELEMENT_CLASS(type), codec, GST_PAD_SRC);
-    Properties::InstallForDecoder(G_OBJECT_CLASS(type), codec.id);
+  static void SetUp(GstVideoDecoderClass* type) {
     type->set_format = [](GstVideoDecoder* self, GstVideoCodecState* state) {
       return Type::Of(self).Restart(gst_video_codec_state_ref(state));
     };
     type->stop = [](GstVideoDecoder* self) { return Type::Of(self).Restart(nullptr); };
-    type->handle_frame = [](GstVideoDecoder* self, GstVideoCodecFrame* frame) {
-      return Guarded(self, GST_FLOW_ERROR,
-                     [&] { return Type::Of(self).Handle(Ref<GstVideoCodecFrame>(frame)); });
-    };
     type->decide_allocation = DecideAllocation;
   }
 
   Properties properties;
 
  private:
+  friend Type;
+
   // Any strides will do, so downstream's own buffers need no copy.
   static gboolean DecideAllocation(GstVideoDecoder* self, GstQuery* query) {
     if (Type::ParentOf(self).decide_allocation(self, query) == FALSE) return FALSE;
@@ -169,8 +163,7 @@ class DecoderElement {
 }  // namespace
 
 GType RegisterDecoderType(const Codec& codec) {
-  return DecoderElement::Type::Register(GST_TYPE_VIDEO_DECODER,
-                                        std::string("Kiln") + codec.name + "Decoder", codec);
+  return DecoderElement::Type::Register(GST_TYPE_VIDEO_DECODER, codec);
 }
 
 }  // namespace kiln::gst

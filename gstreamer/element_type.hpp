@@ -7,12 +7,21 @@
 
 namespace kiln::gst {
 
+// Where a decoder and an encoder differ in how they present themselves.
+struct Role {
+  const char* name;  // Capitalised.
+  const char* description;
+  GstPadDirection raw_side;
+  void (*install_properties)(GObjectClass*, kiln_codec);
+};
+
 // Makes a GObject type of a C++ class. `Element` has a constructor from (Base*, const Codec&), a
-// member `properties`, and a static function SetUp(BaseClass*, const Codec&).
+// `kRole`, a member `properties`, a function Handle(frame), and a static SetUp(BaseClass*).
 template <class Element, class Base, class BaseClass>
 class ElementType {
  public:
-  static GType Register(GType parent, const std::string& name, const Codec& codec) {
+  static GType Register(GType parent, const Codec& codec) {
+    const std::string name = std::string("Kiln") + codec.name + Element::kRole.name;
     const GTypeInfo info{.class_size = sizeof(Class),
                          .class_init = SetUpClass,
                          .class_data = &codec,
@@ -36,6 +45,11 @@ class ElementType {
     Element* element;
   };
 
+  static GstFlowReturn HandleFrame(Base* self, GstVideoCodecFrame* frame) {
+    return Guarded(self, GST_FLOW_ERROR,
+                   [&] { return Of(self).Handle(Ref<GstVideoCodecFrame>(frame)); });
+  }
+
   static void SetUpClass(void* type, void* data) {
     const Codec& codec = *static_cast<const Codec*>(data);
     static_cast<Class*>(type)->codec = &codec;
@@ -50,7 +64,15 @@ class ElementType {
       delete &Of(self);
       G_OBJECT_CLASS(&ParentOf(self))->finalize(self);
     };
-    Element::SetUp(static_cast<BaseClass*>(type), codec);
+    static_cast<BaseClass*>(type)->handle_frame = HandleFrame;
+    const Role& role = Element::kRole;
+    const std::string name = std::string("Framekiln ") + codec.name + " " + role.name;
+    const std::string kind = std::string("Codec/") + role.name + "/Video";
+    gst_element_class_set_metadata(GST_ELEMENT_CLASS(type), name.c_str(), kind.c_str(),
+                                   role.description, "The Framekiln authors");
+    AddPads(GST_ELEMENT_CLASS(type), codec, role.raw_side);
+    role.install_properties(object, codec.id);
+    Element::SetUp(static_cast<BaseClass*>(type));
   }
 
   static void Construct(GTypeInstance* object, void* type) {

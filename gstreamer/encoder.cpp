@@ -11,26 +11,18 @@ namespace {
 class EncoderElement {
  public:
   using Type = ElementType<EncoderElement, GstVideoEncoder, GstVideoEncoderClass>;
+  static constexpr Role kRole{"Encoder", "Encodes each frame within an exact budget", GST_PAD_SINK,
+                              Properties::InstallForEncoder};
 
   EncoderElement(GstVideoEncoder* base, const Codec& codec) : base_(base), codec_(codec) {}
 
-  static void SetUp(GstVideoEncoderClass* type, const Codec& codec) {
-    const std::string name = std::string("Framekiln ") + codec.name + " encoder";
-    gst_element_class_set_metadata(GST_ELEMENT_CLASS(type), name.c_str(), "Codec/Encoder/Video",
-                                   "Encodes each frame within an exact budget",
-                                   "The Framekiln authors");
-    AddPads(GST_ELEMENT_CLASS(type), codec, GST_PAD_SINK);
-    Properties::InstallForEncoder(G_OBJECT_CLASS(type), codec.id);
+  static void SetUp(GstVideoEncoderClass* type) {
     type->set_format = [](GstVideoEncoder* self, GstVideoCodecState* state) {
       return Guarded(self, FALSE, [&] { return Type::Of(self).Start(state); });
     };
     type->stop = [](GstVideoEncoder* self) -> gboolean {
       Type::Of(self).encoder_.reset();
       return TRUE;
-    };
-    type->handle_frame = [](GstVideoEncoder* self, GstVideoCodecFrame* frame) {
-      return Guarded(self, GST_FLOW_ERROR,
-                     [&] { return Type::Of(self).Handle(Ref<GstVideoCodecFrame>(frame)); });
     };
     type->propose_allocation = [](GstVideoEncoder* self, GstQuery* query) {
       gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
@@ -41,6 +33,8 @@ class EncoderElement {
   Properties properties;
 
  private:
+  friend Type;
+
   gboolean Start(GstVideoCodecState* input) {
     input_.reset(gst_video_codec_state_ref(input));
     const GstVideoInfo& info = input->info;
@@ -139,8 +133,7 @@ class EncoderElement {
 }  // namespace
 
 GType RegisterEncoderType(const Codec& codec) {
-  return EncoderElement::Type::Register(GST_TYPE_VIDEO_ENCODER,
-                                        std::string("Kiln") + codec.name + "Encoder", codec);
+  return EncoderElement::Type::Register(GST_TYPE_VIDEO_ENCODER, codec);
 }
 
 }  // namespace kiln::gst
