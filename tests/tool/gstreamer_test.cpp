@@ -112,8 +112,9 @@ TEST_F(Gstreamer, DamageIsAWarningAndWhatCannotBeCodedAnError) {
   EXPECT_THAT(Launch("filesrc location=in.mov ! qtdemux ! kilnproresdec ! filesink location=got"),
               HasSubstr("frame 4 is damaged"));
   EXPECT_EQ(ReadFile("got").size(), 5 * 160 * 96 * 4);
+  // gst-launch misses an error that comes before its loop, and would then wait for the sink.
   EXPECT_THAT(Sh(Command(Source("format=P010_10LE,colorimetry=bt2100-hlg") +
-                         " ! kilnpyrowaveenc ! fakesink")),
+                         " ! kilnpyrowaveenc ! fakesink async=false")),
               Exits(1, "(HLG)"));
 }
 
