@@ -8,16 +8,20 @@ find_package(nlohmann_json REQUIRED)
 add_executable(framekiln_tool
   av.cpp
   bench.cpp
+  clean_aperture.cpp
   clip_encoder.cpp
   coded_input.cpp
   coded_stream.cpp
   compare.cpp
+  container.cpp
   demuxer.cpp
+  devices.cpp
   differences.cpp
   file.cpp
   foreign_input.cpp
   formats.cpp
   frame_feed.cpp
+  gop_skipper.cpp
   help_files.cpp
   image_output.cpp
   info.cpp
@@ -29,6 +33,7 @@ add_executable(framekiln_tool
   muxer.cpp
   output_file.cpp
   picture_output.cpp
+  pictures.cpp
   progress.cpp
   prores_reader.cpp
   prores_writer.cpp

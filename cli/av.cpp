@@ -1,17 +1,22 @@
 #include "av.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstdarg>
 #include <string>
 #include <utility>
 
 #include "messages.hpp"
+#include "size_limits.hpp"
 
 namespace kiln::cli {
 namespace {
 
 // Error codes are vague, and the message logged just before one names the cause.
 thread_local std::string last_message;
+// Shared, since decoders have threads of their own.
+std::atomic<uint32_t> refused_width;
+std::atomic<uint32_t> refused_height;
 
 void KeepMessage(void* /*source*/, int level, const char* format, va_list arguments) {
   if (level > AV_LOG_ERROR) return;
@@ -19,6 +24,12 @@ void KeepMessage(void* /*source*/, int level, const char* format, va_list argume
   std::vsnprintf(line.data(), line.size(), format, arguments);
   last_message = line.data();
   last_message.erase(last_message.find_last_not_of(".\n") + 1);
+  PictureSize size;
+  if (std::sscanf(line.data(), "Picture size %ux%u", &size.width, &size.height) == 2 ||
+      std::sscanf(line.data(), "Frame size %ux%u exceeds", &size.width, &size.height) == 2) {
+    refused_width = size.width;
+    refused_height = size.height;
+  }
 }
 
 }  // namespace
@@ -31,7 +42,11 @@ int CheckAv(int result, std::string_view path, std::string_view action, std::str
   std::array<char, AV_ERROR_MAX_STRING_SIZE> cause{};
   av_strerror(result, cause.data(), cause.size());
   if (advice.empty()) advice = AdviceFor(AVUNERROR(result));
-  throw CannotError(path, action, detail.empty() ? cause.data() : detail, advice);
+  throw CannotError(path, action, detail.empty() ? cause.data() : Printable(detail), advice);
+}
+
+void CheckRefusedPicture(std::string_view path, uint64_t max_pixels) {
+  CheckPictureSize(path, {refused_width.exchange(0), refused_height.exchange(0)}, max_pixels);
 }
 
 AvOwner<AVFrame> FrameLike(const AVFrame& frame, AVPixelFormat format, std::string_view path) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <span>
 #include <string_view>
 
 extern "C" {
@@ -21,6 +22,7 @@ struct AvFree {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVCodecParserContext* parser) const { av_parser_close(parser); }
   void operator()(AVIOContext* io) const {
     av_free(io->buffer);
     avio_context_free(&io);
@@ -42,6 +44,14 @@ AvOwner<T> Own(T* allocated) {
 // libavcodec counts its own padding against the limit.
 inline int64_t AvPixelLimit(uint64_t max_pixels) {
   return static_cast<int64_t>(std::min<uint64_t>(max_pixels + (uint64_t{64} << 14), INT32_MAX));
+}
+
+// Throws if the libraries have turned down a picture that is over the limit, which they only log.
+void CheckRefusedPicture(std::string_view path, uint64_t max_pixels);
+
+// Reading a packet may add to them.
+inline std::span<AVStream*> TracksOf(const AVFormatContext& container) {
+  return {container.streams, container.nb_streams};
 }
 
 // An empty frame with the size and the labels of `frame`.

@@ -13,6 +13,7 @@ namespace kiln::cli {
 using Tags = std::map<std::string, std::string>;
 
 struct SoundInfo {
+  int stream_index = 0;
   std::string codec;
   std::string layout;
   int channels = 0;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats.hpp"
 #include "framekiln/pyrowave.h"
+#include "pictures.hpp"
 #include "pwv1.hpp"
 
 namespace kiln::cli {

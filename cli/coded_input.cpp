@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats.hpp"
 #include "messages.hpp"
+#include "pictures.hpp"
 
 namespace kiln::cli {
 namespace {

@@ -3,17 +3,12 @@
 #include <algorithm>
 
 #include "messages.hpp"
+#include "size_limits.hpp"
 
 namespace kiln::cli {
 
 CodedFrame CodedReader::ReadFrame(File& file, size_t size, int64_t index) {
-  // Several times what any encoder can fill.
-  const uint64_t limit =
-      std::min<uint64_t>(uint64_t{32} * (stream_.width + 256) * (stream_.height + 256), INT32_MAX);
-  if (size > limit) {
-    throw FileError(file.name(), "frame {} claims {} bytes, over the limit of {} for its size",
-                    index, size, limit);
-  }
+  CheckFrameSize(file.name(), index, size, SizeOf(stream_));
   for (size_t arrived = 0; arrived < size;) {
     const size_t end = std::min(size, std::max({frame_.size(), 2 * arrived, size_t{1} << 20}));
     frame_.resize(std::max(frame_.size(), end));

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "clip.hpp"
@@ -32,25 +34,33 @@ class Demuxer {
 
   // What came with the packets so far.
   [[nodiscard]] std::vector<SoundTrack>& sound() { return sound_; }
-  [[nodiscard]] bool has_damaged_sound() const { return has_damaged_sound_; }
   // Passes over video until the sound has come this far, or is not going to.
   void ReadSoundUntil(int64_t time, AVRational tick);
 
+  // What has been passed over since the last call.
+  std::vector<std::string> TakeDamage();
+  // Whether tracks have appeared that the clip does not list.
+  [[nodiscard]] bool has_late_tracks() const { return input_->nb_streams > listed_tracks_; }
+
  private:
-  void Open(const std::string& url, const AVInputFormat* format, const Tags& options);
-  void FindVideo(uint64_t max_pixels);
-  void Describe();
+  void Describe(const std::string& name);
+  int64_t FindOrigin();
+  int ReadPastDamage(AVPacket& packet);
   bool ReadPacket();
+  void CheckClaimedSize() const;
   [[nodiscard]] bool EndedEarly() const;
-  [[nodiscard]] bool Is(std::string_view format) const { return format == input_->iformat->name; }
 
   Clip clip_;
   std::unique_ptr<File> file_;
   AvOwner<AVIOContext> io_;
   AvOwner<AVFormatContext> input_;
   AVStream* video_ = nullptr;
+  uint32_t listed_tracks_ = 0;
   std::vector<SoundTrack> sound_;
   bool has_damaged_sound_ = false;
+  std::vector<std::string> damage_;
+  // What finding the origin has read, with libavformat's result for each.
+  std::deque<std::pair<AvOwner<AVPacket>, int>> read_ahead_;
   AvOwner<AVPacket> packet_ = Own(av_packet_alloc());
   int image_count_ = 0;
   int64_t packets_ = 0;

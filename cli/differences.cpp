@@ -2,34 +2,54 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "formats.hpp"
 
 namespace kiln::cli {
+namespace {
+
+struct RowSums {
+  uint64_t squares = 0;
+  int largest = 0;
+};
+
+template <class Sample>
+RowSums CompareRow(const uint8_t* a, const uint8_t* b, int width, AVComponentDescriptor layout) {
+  const auto* first = reinterpret_cast<const Sample*>(a);
+  const auto* second = reinterpret_cast<const Sample*>(b);
+  const ptrdiff_t step = layout.step / int{sizeof(Sample)};
+  RowSums sums;
+  for (ptrdiff_t x = 0; x < width; ++x) {
+    const int difference =
+        std::abs((first[x * step] >> layout.shift) - (second[x * step] >> layout.shift));
+    sums.squares += static_cast<uint32_t>(difference) * difference;
+    sums.largest = std::max(sums.largest, difference);
+  }
+  return sums;
+}
+
+}  // namespace
 
 Differences::Differences(kiln_pixel_format format) : format_(*av_pix_fmt_desc_get(ToAv(format))) {}
 
 void Differences::Add(const kiln_picture& a, const kiln_picture& b) {
-  const std::array frames{FrameOf(a), FrameOf(b)};
   for (int c = 0; c < component_count(); ++c) {
     const bool is_chroma = c == 1 || c == 2;
-    const int width = AV_CEIL_RSHIFT(frames[0]->width, is_chroma ? format_.log2_chroma_w : 0);
-    const int height = AV_CEIL_RSHIFT(frames[0]->height, is_chroma ? format_.log2_chroma_h : 0);
-    std::array rows{std::vector<uint16_t>(width), std::vector<uint16_t>(width)};
+    const int width =
+        AV_CEIL_RSHIFT(static_cast<int>(a.width), is_chroma ? format_.log2_chroma_w : 0);
+    const int height =
+        AV_CEIL_RSHIFT(static_cast<int>(a.height), is_chroma ? format_.log2_chroma_h : 0);
+    const AVComponentDescriptor& layout = format_.comp[c];
+    const auto compare = layout.depth > 8 ? CompareRow<uint16_t> : CompareRow<uint8_t>;
+    const auto row_of = [&](const kiln_picture& picture, int y) {
+      const kiln_plane& plane = picture.planes[layout.plane];
+      return static_cast<const uint8_t*>(plane.data) + y * plane.stride + layout.offset;
+    };
     Sums& sums = components_[c];
     for (int y = 0; y < height; ++y) {
-      for (int i = 0; i < 2; ++i) {
-        av_read_image_line(rows[i].data(), const_cast<const uint8_t**>(frames[i]->data),
-                           frames[i]->linesize, &format_, 0, y, c, width, 0);
-      }
-      int64_t squares = 0;
-      for (int x = 0; x < width; ++x) {
-        const int difference = std::abs(rows[0][x] - rows[1][x]);
-        squares += int64_t{difference} * difference;
-        sums.largest = std::max(sums.largest, difference);
-      }
-      sums.squares += static_cast<double>(squares);
+      const RowSums row = compare(row_of(a, y), row_of(b, y), width, layout);
+      sums.squares += static_cast<double>(row.squares);
+      sums.largest = std::max(sums.largest, row.largest);
       sums.samples += width;
     }
   }

@@ -9,7 +9,8 @@
 
 namespace kiln::cli {
 
-// How far pairs of pictures of one format and size are apart, by component.
+// How far pairs of pictures of one format and size are apart, by component. Each sample
+// has a byte or a 16-bit word of its own.
 class Differences {
  public:
   explicit Differences(kiln_pixel_format format);

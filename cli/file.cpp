@@ -1,5 +1,6 @@
 #include "file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -68,6 +69,13 @@ void File::Close() {
   if (std::fclose(stream_.release()) != 0) Fail("write");
 }
 
+// libavformat counts positions from where it began, and a shell may hand over a file that is part
+// read, or open for appending.
+bool File::MaySeek() const {
+  return ftello(stream_.get()) == std::ssize(peeked_) &&
+         (fcntl(fileno(stream_.get()), F_GETFL) & O_APPEND) == 0;
+}
+
 int64_t File::SeekForAv(int64_t offset, int whence) noexcept {
   // Without an answer, libavformat finds the size by seeking.
   if (whence == AVSEEK_SIZE) return AVERROR(ENOSYS);
@@ -91,9 +99,10 @@ AvOwner<AVIOContext> File::OpenAvio(Access access) {
 
   constexpr int kBufferBytes = 1 << 16;
   const bool writes = access == Access::kWrite;
-  auto io = Own(avio_alloc_context(static_cast<uint8_t*>(av_malloc(kBufferBytes)), kBufferBytes,
-                                   writes ? 1 : 0, this, read, write,
-                                   ftello(stream_.get()) >= 0 ? +seek : nullptr));
+  auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferBytes));
+  if (buffer == nullptr) throw std::bad_alloc();
+  auto io = Own(avio_alloc_context(buffer, kBufferBytes, writes ? 1 : 0, this, read, write,
+                                   MaySeek() ? +seek : nullptr));
   io->direct = writes ? 1 : 0;  // The stream has a buffer already.
   return io;
 }

@@ -47,6 +47,7 @@ class File {
 
   size_t TakePeeked(std::span<uint8_t> to);
   int ReadForAv(std::span<uint8_t> to) noexcept;
+  [[nodiscard]] bool MaySeek() const;
   int64_t SeekForAv(int64_t offset, int whence) noexcept;
   [[noreturn]] void Fail(std::string_view action) const;
 

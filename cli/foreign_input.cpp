@@ -1,16 +1,20 @@
 #include "foreign_input.hpp"
 
-#include <exception>
 #include <utility>
 
-#include "formats.hpp"
+#include "gop_skipper.hpp"
 #include "labels.hpp"
 #include "linear_light.hpp"
 #include "messages.hpp"
+#include "pictures.hpp"
 #include "repacker.hpp"
+#include "size_limits.hpp"
 
 namespace kiln::cli {
 namespace {
+
+// A decoder that goes on failing without asking for a packet is stuck.
+constexpr int kMostFailuresAPacket = 1000;
 
 // The nearest format of the library's that loses nothing.
 AVPixelFormat SharedFormatFor(AVPixelFormat format) {
@@ -37,13 +41,17 @@ class ForeignInput final : public VideoInput {
  public:
   ForeignInput(std::unique_ptr<Demuxer> demuxer, const InputOptions& options,
                const Context& context)
-      : VideoInput(options, context), demuxer_(std::move(demuxer)) {
+      : VideoInput(options, context),
+        demuxer_(std::move(demuxer)),
+        packets_(*demuxer_, options.start > 0) {
     clip_ = demuxer_->clip();
     OpenDecoder();
     // Only a decoded picture is sure to tell the format and the colour.
-    if (!(MaySkipPackets() ? DecodeOnePacket() : DecodeFrame()))
-      throw FileError(clip_.name, "holds no frames");
-    first_is_waiting_ = true;
+    if (!(MaySkipPackets() ? DecodeOnePacket() : DecodeFrame())) {
+      throw FileError(clip_.name, "{}",
+                      is_damaged() ? "has no frame that can be decoded" : "holds no frames");
+    }
+    CheckPictureSize(clip_.name, SizeOf(*frame_), options_.max_pixels);
     clip_.is_linear_light = IsLinearLight(static_cast<AVPixelFormat>(frame_->format));
     clip_.shape = View();
     ReadLabels(*frame_, clip_);
@@ -68,7 +76,9 @@ class ForeignInput final : public VideoInput {
     decoder_->pkt_timebase = demuxer_->video().time_base;
     decoder_->max_pixels = AvPixelLimit(options_.max_pixels);
     decoder_->thread_count = static_cast<int>(std::min(context_.Describe().threads, 16U));
-    CheckAv(avcodec_open2(decoder_.get(), codec, nullptr), clip_.name, "decode it");
+    const int result = avcodec_open2(decoder_.get(), codec, nullptr);
+    CheckRefusedPicture(clip_.name, options_.max_pixels);
+    CheckAv(result, clip_.name, "decode it");
   }
 
   // Frames before the range need no decoding if each stands alone.
@@ -79,59 +89,69 @@ class ForeignInput final : public VideoInput {
     return stand_alone && index() + 1 < options_.start;
   }
 
-  // Leaves nothing in the decoder's threads.
+  // Leaves nothing in the decoder's threads. Passes over packets that give no frame.
   bool DecodeOnePacket() {
-    CheckAv(avcodec_send_packet(decoder_.get(), demuxer_->NextShown()), clip_.name,
-            "decode frame 0");
-    avcodec_send_packet(decoder_.get(), nullptr);
-    const bool has_frame = avcodec_receive_frame(decoder_.get(), frame_.get()) == 0;
-    avcodec_flush_buffers(decoder_.get());
-    return has_frame;
+    while (const AVPacket* packet = demuxer_->NextShown()) {
+      int result = avcodec_send_packet(decoder_.get(), packet);
+      if (result == 0) result = avcodec_send_packet(decoder_.get(), nullptr);
+      if (result == 0) result = avcodec_receive_frame(decoder_.get(), frame_.get());
+      avcodec_flush_buffers(decoder_.get());
+      if (result == 0) return true;
+      PassOverDamage(result);
+    }
+    return false;
   }
 
   bool DecodeFrame() {
-    for (;;) {
-      const int result = avcodec_receive_frame(decoder_.get(), frame_.get());
-      if (result == 0) return true;
-      if (result == AVERROR_EOF && read_failure_) std::rethrow_exception(read_failure_);
-      if (result == AVERROR_EOF) return false;
-      PassOverDamage(result == AVERROR(EAGAIN) ? avcodec_send_packet(decoder_.get(), ReadPacket())
-                                               : result);
+    for (int failures = 0;;) {
+      int result = avcodec_receive_frame(decoder_.get(), frame_.get());
+      if (result == 0 && !(is_resuming_ && frame_->pts < packets_.resume_time())) {
+        is_resuming_ = false;
+        return true;
+      }
+      if (result == AVERROR_EOF) {
+        packets_.RethrowFailure();
+        return false;
+      }
+      if (result == AVERROR(EAGAIN)) {
+        failures = 0;
+        result = avcodec_send_packet(decoder_.get(), packets_.Next());
+      }
+      if (result < 0 && ++failures > kMostFailuresAPacket) CheckAv(result, clip_.name, "decode it");
+      if (result < 0) PassOverDamage(result);
     }
   }
 
-  // A failure ends the packets, and waits until the decoder has given up the frames that it holds.
-  const AVPacket* ReadPacket() {
-    try {
-      return demuxer_->Next();
-    } catch (const FileError&) {
-      read_failure_ = std::current_exception();
-      return nullptr;
-    }
-  }
-
+  // Decoders have many codes for bad data, and can go on after any of them.
   void PassOverDamage(int result) {
-    if (result == AVERROR_INVALIDDATA) {
-      ReportDamage(fmt::format("a frame after the first {} cannot be decoded", index() + 1));
-    } else {
+    if (index() < 0) CheckRefusedPicture(clip_.name, options_.max_pixels);
+    if (result == AVERROR(ENOMEM))
       CheckAv(result, clip_.name, fmt::format("decode frame {}", index() + 1));
-    }
+    ReportDamage(index() < 0 ? "a frame at the start cannot be decoded"
+                             : fmt::format("a frame after frame {} cannot be decoded", index()));
+  }
+
+  [[nodiscard]] FrameTime StampOfFrame() const {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+    return {frame_->best_effort_timestamp, frame_->duration};
+#else
+    return {frame_->best_effort_timestamp, frame_->pkt_duration};
+#endif
   }
 
   std::optional<FrameTime> Advance() override {
-    if (!std::exchange(first_is_waiting_, false)) {
-      if (MaySkipPackets()) {
-        const AVPacket* packet = demuxer_->NextShown();
-        return packet != nullptr ? std::optional(FrameTime{packet->pts, packet->duration})
-                                 : std::nullopt;
-      }
-      if (!DecodeFrame()) return std::nullopt;
+    if (index() < 0) return stamp_ = StampOfFrame();
+    if (MaySkipPackets()) {
+      const AVPacket* packet = demuxer_->NextShown();
+      if (packet == nullptr) return std::nullopt;
+      return FrameTime{packet->pts, packet->duration};
     }
-#if LIBAVUTIL_VERSION_MAJOR >= 58
-    return FrameTime{frame_->best_effort_timestamp, frame_->duration};
-#else
-    return FrameTime{frame_->best_effort_timestamp, frame_->pkt_duration};
-#endif
+    if (const auto skipped = packets_.Skip(stamp_.start, options_.start - index() - 1)) {
+      if (!std::exchange(is_resuming_, true)) avcodec_flush_buffers(decoder_.get());
+      return stamp_ = *skipped;
+    }
+    if (!DecodeFrame()) return std::nullopt;
+    return stamp_ = StampOfFrame();
   }
 
   kiln_picture View() {
@@ -166,6 +186,7 @@ class ForeignInput final : public VideoInput {
   }
 
   std::unique_ptr<Demuxer> demuxer_;
+  GopSkipper packets_;
   AvOwner<AVCodecContext> decoder_;
   AvOwner<AVFrame> frame_ = Own(av_frame_alloc());
   Repacker repacker_;
@@ -173,8 +194,8 @@ class ForeignInput final : public VideoInput {
   AvOwner<AVFrame> viewed_;
   AvOwner<AVFrame> last_viewed_;
   kiln_picture picture_{};
-  std::exception_ptr read_failure_;
-  bool first_is_waiting_ = false;
+  FrameTime stamp_;
+  bool is_resuming_ = false;  // From a skip until the next frame.
 };
 
 }  // namespace

@@ -20,20 +20,21 @@ std::optional<FedFrame> FrameFeed::Next() {
   return frame;
 }
 
-template <class PositionOf>
-std::vector<SoundChunk> FrameFeed::TakeSound(PositionOf position_of) {
+// Both are times in ticks. With no `end`, the sound goes on to its own.
+std::vector<SoundChunk> FrameFeed::TakeSound(std::optional<int64_t> end, int64_t filled) {
+  const AVRational tick = input_.timeline().tick();
   std::vector<SoundChunk> chunks;
   for (size_t i = 0; i < input_.sound().size(); ++i) {
     SoundTrack& track = input_.sound()[i];
-    if (auto bytes = track.TakeUntil(position_of(track)); !bytes.empty())
-      chunks.push_back({i, std::move(bytes)});
+    auto bytes = track.TakeUntil(end ? track.PositionAt(*end, tick) : INT64_MAX,
+                                 fills_sound_ ? track.PositionAt(filled, tick) : 0);
+    if (!bytes.empty()) chunks.push_back({i, std::move(bytes)});
   }
   return chunks;
 }
 
 std::optional<FedFrame> FrameFeed::Read() {
   const kiln_picture* picture = input_.Next();
-  const AVRational tick = input_.timeline().tick();
   if (picture == nullptr) {
     input_.FinishSound(end_);
     return std::nullopt;
@@ -44,16 +45,12 @@ std::optional<FedFrame> FrameFeed::Read() {
     share_before_ = input_.ShareRead().value_or(0);
   }
   end_ = time.end();
-  const auto with_frame = [&](const SoundTrack& track) {
-    const int64_t filled =
-        fills_sound_ ? track.PositionAt(end_ - int64_t{kMostSecondsBehind} * tick.den, tick) : 0;
-    return std::max(std::min(track.PositionAt(end_, tick), track.end()), filled);
-  };
+  const int64_t filled = end_ - int64_t{kMostSecondsBehind} * input_.timeline().tick().den;
   return FedFrame{*picture,
                   input_.index(),
                   input_.coded_frame().size(),
                   {time.start - start_, time.duration},
-                  TakeSound(with_frame),
+                  TakeSound(end_, filled),
                   ShareDone()};
 }
 
@@ -67,11 +64,10 @@ std::optional<double> FrameFeed::ShareDone() {
 }
 
 std::vector<SoundChunk> FrameFeed::MoreSound() {
-  return TakeSound([&](const SoundTrack& track) {
-    const int64_t with_video = track.PositionAt(end_, input_.timeline().tick());
-    if (fills_sound_) return with_video;
-    return input_.reached_end() ? track.end() : std::min(with_video, track.end());
-  });
+  const bool may_outlast_video = input_.reached_end() && !fills_sound_;
+  auto chunks = TakeSound(may_outlast_video ? std::nullopt : std::optional(end_), end_);
+  input_.ReportDemuxersDamage();
+  return chunks;
 }
 
 }  // namespace kiln::cli

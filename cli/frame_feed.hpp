@@ -32,8 +32,7 @@ class FrameFeed {
  private:
   std::optional<FedFrame> Read();
   std::optional<double> ShareDone();
-  template <class PositionOf>
-  std::vector<SoundChunk> TakeSound(PositionOf position_of);
+  std::vector<SoundChunk> TakeSound(std::optional<int64_t> end, int64_t filled);
 
   VideoInput& input_;
   std::launch policy_;

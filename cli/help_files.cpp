@@ -12,10 +12,6 @@ std::string Replace(const std::string& text, const char* pattern, const char* wi
   return std::regex_replace(text, std::regex(pattern), with);
 }
 
-std::vector<const CLI::App*> CommandsOf(const CLI::App& app) {
-  return app.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
-}
-
 std::vector<const CLI::Option*> NamedOptionsOf(const CLI::App& command) {
   return command.get_options([](const CLI::Option* option) { return option->nonpositional(); });
 }
@@ -42,7 +38,7 @@ std::string ManualPage(const CLI::App& app) {
   const auto verbatim = [](const std::string& text) {
     return fmt::format(".PP\n.nf\n{}\n.fi\n", Roff(text));
   };
-  for (const CLI::App* command : CommandsOf(app)) {
+  for (const CLI::App* command : app.get_subcommands({})) {
     page += fmt::format(".SS {}\n{}\n", command->get_name(), Roff(command->get_description()));
     for (const CLI::Option* option : command->get_options()) {
       if (option == command->get_help_ptr()) continue;
@@ -60,7 +56,7 @@ std::string ManualPage(const CLI::App& app) {
 std::string BashCompletion(const CLI::App& app) {
   std::vector<std::string> names;
   std::string cases;
-  for (const CLI::App* command : CommandsOf(app)) {
+  for (const CLI::App* command : app.get_subcommands({})) {
     names.push_back(command->get_name());
     std::string options;
     for (const CLI::Option* option : NamedOptionsOf(*command)) {
@@ -89,7 +85,7 @@ std::string ZshCompletion(const CLI::App& app) {
   };
   std::string commands;
   std::string cases;
-  for (const CLI::App* command : CommandsOf(app)) {
+  for (const CLI::App* command : app.get_subcommands({})) {
     commands += fmt::format(" '{}[{}]'", command->get_name(), quoted(command->get_description()));
     cases += fmt::format("  {}) _arguments '*:file:_files'", command->get_name());
     for (const CLI::Option* option : NamedOptionsOf(*command)) {
@@ -109,7 +105,7 @@ std::string ZshCompletion(const CLI::App& app) {
 std::string FishCompletion(const CLI::App& app) {
   const auto quoted = [](const std::string& text) { return Replace(text, "'", R"(\')"); };
   std::string lines;
-  for (const CLI::App* command : CommandsOf(app)) {
+  for (const CLI::App* command : app.get_subcommands({})) {
     lines += fmt::format("complete -c framekiln -n __fish_use_subcommand -f -a {} -d '{}'\n",
                          command->get_name(), quoted(command->get_description()));
     for (const CLI::Option* option : NamedOptionsOf(*command)) {

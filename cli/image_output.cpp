@@ -5,8 +5,8 @@
 #include <queue>
 #include <utility>
 
-#include "formats.hpp"
 #include "messages.hpp"
+#include "pictures.hpp"
 #include "repacker.hpp"
 #include "sequence.hpp"
 
@@ -54,6 +54,9 @@ class ImageOutput final : public PictureOutput {
       encoder_->compression_level = 1;
       av_opt_set(encoder_->priv_data, "pred", "up", 0);
     }
+    // TIFF's default packs runs of equal bytes, which 16-bit samples rarely have.
+    if (format.codec == AV_CODEC_ID_TIFF && FormatTraits(clip.shape.format).depth > 8)
+      av_opt_set(encoder_->priv_data, "compression_algo", "raw", 0);
     CheckAv(avcodec_open2(encoder_.get(), nullptr, nullptr), options.path, "write it");
   }
 

@@ -1,4 +1,4 @@
-// The info and devices commands.
+// The info command.
 
 #include <array>
 #include <cmath>
@@ -12,10 +12,9 @@ extern "C" {
 }
 
 #include "commands.hpp"
-#include "formats.hpp"
 #include "framekiln/prores.h"
 #include "labels.hpp"
-#include "timing.hpp"
+#include "pictures.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -131,10 +130,7 @@ void PrintAsText(const Json& facts) {
   for (const auto& [key, value] : facts.items()) {
     std::string label = key + ":";
     std::ranges::replace(label, '_', ' ');
-    // A file's own text must not steer the terminal.
-    std::string text = Plain(value);
-    std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
-    fmt::print("{:19} {}\n", label, text);
+    fmt::print("{:19} {}\n", label, Printable(Plain(value)));
   }
 }
 
@@ -142,7 +138,9 @@ void PrintAsText(const Json& facts) {
 
 ExitStatus Info(const Options& options) {
   Contexts contexts({.threads = 1, .max_pixels = options.context.max_pixels});
-  const auto input = VideoInput::Open(options.input, contexts);
+  InputOptions without_pictures = options.input;
+  without_pictures.start = INT64_MAX;
+  const auto input = VideoInput::Open(without_pictures, contexts);
   Json facts = ClipFacts(input->clip());
   if (input->clip().codec == "prores") AddProresFacts(*input->reader(), facts);
   AddLabels(input->clip(), facts);
@@ -153,17 +151,6 @@ ExitStatus Info(const Options& options) {
     PrintAsText(facts);
   }
   return input->is_damaged() ? kFailed : kDone;
-}
-
-ExitStatus Devices(const Options& /*options*/) {
-  fmt::print("{:9} {} (has {})\n", "cpu", DeviceOf(Context()), fmt::join(InstructionSets(), ", "));
-  const std::vector<kiln_gpu_info> gpus = Gpus();
-  if (gpus.empty()) fmt::print("{:9} none: {}\n", "vulkan", kiln_last_error());
-  for (const kiln_gpu_info& gpu : gpus) {
-    fmt::print("vulkan:{:<2} {}{}\n", gpu.id - 1, gpu.name,
-               gpu.is_software != 0 ? " (software: auto never picks it)" : "");
-  }
-  return kDone;
 }
 
 }  // namespace kiln::cli

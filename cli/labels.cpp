@@ -105,7 +105,7 @@ void ReadLabels(const AVFormatContext& container, const AVStream& video, Clip& c
   if (container.nb_chapters != 0) AddExtra(clip, "chapters");
   if (!FindSideData(video, AV_PKT_DATA_DOVI_CONF).empty()) AddExtra(clip, "Dolby Vision metadata");
   if (!FindSideData(video, AV_PKT_DATA_SPHERICAL).empty()) AddExtra(clip, "spherical projection");
-  for (const AVStream* track : std::span(container.streams, container.nb_streams)) {
+  for (const AVStream* track : TracksOf(container)) {
     const AVMediaType type = track->codecpar->codec_type;
     const bool is_timecode = av_dict_get(track->metadata, "timecode", nullptr, 0) != nullptr;
     if (type == AVMEDIA_TYPE_SUBTITLE) AddExtra(clip, "subtitles");

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "clip.hpp"
+#include "video_input.hpp"
 
 namespace kiln::cli {
 
-// `format` is as --format names it.
-std::vector<std::string> ListLosses(const Clip& clip, bool has_variable_timing,
-                                    const std::string& format, bool keeps_alpha);
+// `format` is as --format names it. The input has been read.
+std::vector<std::string> ListLosses(const VideoInput& input, const std::string& format,
+                                    bool keeps_alpha);
 
 }  // namespace kiln::cli

@@ -213,7 +213,7 @@ void AddPixelFormat(CLI::App& app, Options& options) {
     options.pixel_format = FormatNamed(name);
     if (options.pixel_format) return;
     std::string known = NameOf(KILN_FORMAT_V210);
-    for (const kiln_pixel_format format : SharedFormats()) known += " " + NameOf(format);
+    for (const auto& [format, unused] : AvFormats()) known += " " + NameOf(format);
     throw CLI::ValidationError("--pixel-format", name + " is not one of " + known);
   };
   app.add_option_function<std::string>("--pixel-format", set,

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <stdexcept>
@@ -71,6 +72,12 @@ decltype(auto) About(std::string_view path, Work work) {
   } catch (const Error& error) {
     throw FileError(path, "{}", error.what());
   }
+}
+
+// A file's own text must not steer the terminal.
+inline std::string Printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
+  return text;
 }
 
 inline std::string Count(int64_t count, std::string_view noun) {

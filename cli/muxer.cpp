@@ -1,7 +1,7 @@
 #include "muxer.hpp"
 
-#include "formats.hpp"
 #include "labels.hpp"
+#include "pictures.hpp"
 
 namespace kiln::cli {
 

@@ -1,9 +1,9 @@
 #include "picture_output.hpp"
 
-#include "formats.hpp"
 #include "image_output.hpp"
 #include "messages.hpp"
 #include "muxer.hpp"
+#include "pictures.hpp"
 
 namespace kiln::cli {
 namespace {

@@ -9,9 +9,9 @@ extern "C" {
 #include <libavutil/intreadwrite.h>
 }
 
-#include "formats.hpp"
 #include "framekiln/prores.h"
 #include "messages.hpp"
+#include "pictures.hpp"
 
 namespace kiln::cli {
 namespace {

@@ -26,11 +26,11 @@ class ContainerWriter final : public CodedWriter {
  public:
   ContainerWriter(const OutputOptions& output, const std::string& format, const Clip& clip,
                   const kiln_stream_info& stream)
-      : muxer_(output.path, output.rule, format == "mkv" ? "matroska" : format.c_str(), clip,
-               format == "mxf" ? FramePeriodOf(clip) : Timeline(clip).tick()),
-        path_(output.path),
+      : path_(output.path),
         tick_(Timeline(clip).tick()),
-        period_(format == "mxf" ? av_rescale_q(1, FramePeriodOf(clip), tick_) : 0) {
+        period_(format == "mxf" ? av_rescale_q(1, FramePeriodOf(clip), tick_) : 0),
+        muxer_(output.path, output.rule, format == "mkv" ? "matroska" : format.c_str(), clip,
+               period_ != 0 ? FramePeriodOf(clip) : tick_) {
     AVCodecParameters& track = muxer_.video();
     track.codec_id = AV_CODEC_ID_PRORES;
     track.codec_tag = AV_RL32(kiln_prores_fourcc(stream.profile));
@@ -63,10 +63,10 @@ class ContainerWriter final : public CodedWriter {
   void Finish() override { muxer_.Finish(); }
 
  private:
-  Muxer muxer_;
   std::string path_;
   AVRational tick_;
   int64_t period_;  // 0 if frames may come at any time.
+  Muxer muxer_;
   int64_t frames_ = 0;
 };
 

@@ -1,48 +1,80 @@
 #include "sequence.hpp"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
-#include <climits>
 #include <filesystem>
-#include <regex>
+#include <optional>
 #include <set>
+#include <string_view>
 
-#include "av.hpp"
 #include "messages.hpp"
 
 namespace kiln::cli {
+namespace {
 
 namespace fs = std::filesystem;
 
-std::string PercentPattern(const std::string& pattern) {
-  // Hashes count only just before the extension, where no ordinary name has them.
-  std::smatch hashes;
-  if (av_filename_number_test(pattern.c_str()) != 0 ||
-      !std::regex_search(pattern, hashes, std::regex(R"((#+)(\.\w+)$)")))
-    return pattern;
-  return fmt::format("{}%0{}d{}", std::regex_replace(hashes.prefix().str(), std::regex("%"), "%%"),
-                     hashes.length(1), hashes.str(2));
+struct Pattern {
+  std::string before;
+  size_t digits;
+  std::string after;
+};
+
+std::string ReplaceAll(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
 }
 
-bool IsNumberedPattern(const std::string& path) {
-  return av_filename_number_test(PercentPattern(path).c_str()) != 0;
+// Hashes count only just before the extension, where no ordinary name has them.
+std::optional<Pattern> ParseHashes(const std::string& path) {
+  const size_t end = path.size() - fs::path(path).extension().native().size();
+  if (end == 0 || end == path.size() || path[end - 1] != '#') return std::nullopt;
+  const size_t start = path.find_last_not_of('#', end - 1) + 1;
+  return Pattern{path.substr(0, start), end - start, path.substr(end)};
 }
+
+// The last %d, %4d or %04d. Any other percent sign, as in "My%20dog" or "50% off", is itself.
+std::optional<Pattern> ParsePercent(const std::string& path) {
+  std::optional<Pattern> last;
+  for (size_t at = path.find('%'); at != std::string::npos; at = path.find('%', at + 1)) {
+    if (path[at + 1] == '%') {
+      ++at;
+      continue;
+    }
+    uint8_t digits = 0;
+    const char* end = std::from_chars(&path[at + 1], path.data() + path.size(), digits).ptr;
+    if (*end != 'd' || (digits > 9 && path[at + 1] != '0')) continue;
+    last = {ReplaceAll(path.substr(0, at), "%%", "%"), digits, ReplaceAll(end + 1, "%%", "%")};
+  }
+  return last;
+}
+
+std::optional<Pattern> Parse(const std::string& path) {
+  const std::optional<Pattern> hashes = ParseHashes(path);
+  return hashes ? hashes : ParsePercent(path);
+}
+
+}  // namespace
+
+bool IsNumberedPattern(const std::string& path) { return Parse(path).has_value(); }
 
 std::string NumberedPath(const std::string& pattern, int number) {
-  std::array<char, PATH_MAX> path{};
-  CheckAv(av_get_frame_filename(path.data(), path.size(), PercentPattern(pattern).c_str(), number),
-          pattern, "number it");
-  return path.data();
+  const auto [before, digits, after] = Parse(pattern).value();
+  return fmt::format("{}{:0{}}{}", before, number, std::max<size_t>(digits, 1), after);
+}
+
+std::string PercentPattern(const std::string& pattern) {
+  const auto [before, digits, after] = Parse(pattern).value();
+  return fmt::format("{}%0{}d{}", ReplaceAll(before, "%", "%%"), digits,
+                     ReplaceAll(after, "%", "%%"));
 }
 
 SequenceNumbers FindSequence(const std::string& pattern) {
-  const std::string percent = PercentPattern(pattern);
-  const std::string one = NumberedPath(percent, 1'000'000'000);
-  const size_t number_at =
-      std::ranges::mismatch(one, NumberedPath(percent, 2'000'000'000)).in1 - one.begin();
+  const std::string before = Parse(pattern).value().before;
+  const size_t number_at = before.size();
   // The number may be in a folder's name.
-  const size_t name_at = one.rfind('/', number_at) + 1;
-  const std::string folder = one.substr(0, name_at);
+  const std::string folder = before.substr(0, before.rfind('/') + 1);
 
   std::set<int> numbers;
   std::error_code ignored;
@@ -52,7 +84,7 @@ SequenceNumbers FindSequence(const std::string& pattern) {
     int number = -1;
     std::from_chars(path.data() + std::min(number_at, path.size()), path.data() + path.size(),
                     number);
-    if (number >= 0 && fs::exists(NumberedPath(percent, number), ignored)) numbers.insert(number);
+    if (number >= 0 && fs::exists(NumberedPath(pattern, number), ignored)) numbers.insert(number);
   }
   if (numbers.empty())
     throw FileError(
@@ -64,7 +96,7 @@ SequenceNumbers FindSequence(const std::string& pattern) {
     throw FileError(
         pattern,
         "{} is missing, though the numbers go on to {}; restore it, or move the later images away",
-        NumberedPath(percent, *gap + 1), *numbers.rbegin());
+        NumberedPath(pattern, *gap + 1), *numbers.rbegin());
   }
   return {*numbers.begin(), static_cast<int>(numbers.size())};
 }

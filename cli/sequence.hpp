@@ -6,6 +6,8 @@
 namespace kiln::cli {
 
 bool IsNumberedPattern(const std::string& path);
+
+// The rest take only such patterns.
 std::string NumberedPath(const std::string& pattern, int number);
 // The same pattern as libavformat writes it.
 std::string PercentPattern(const std::string& pattern);

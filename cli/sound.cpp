@@ -52,7 +52,8 @@ SoundInfo DescribeSound(const AVStream& stream) {
   const AVCodecParameters& track = *stream.codecpar;
   const AvOwner<AVCodecContext> decoder =
       track.sample_rate > 0 && track.ch_layout.nb_channels > 0 ? OpenDecoder(stream) : nullptr;
-  return {.codec = avcodec_get_name(track.codec_id),
+  return {.stream_index = stream.index,
+          .codec = avcodec_get_name(track.codec_id),
           .layout = NameOf(track.ch_layout),
           .channels = track.ch_layout.nb_channels,
           .sample_rate = track.sample_rate,
@@ -75,13 +76,29 @@ SoundTrack::SoundTrack(const AVStream& stream, const SoundInfo& info, const Clip
       origin_(PositionAt(clip.origin, {1, AV_TIME_BASE})),
       decoder_(Own(OpenDecoder(stream).release())) {}
 
-bool SoundTrack::Decode(const AVPacket* packet) {
-  int result = avcodec_send_packet(decoder_.get(), packet);
+void SoundTrack::Add(const AVPacket& packet) {
+  // A decoder would take an empty packet for an error or for the end.
+  if (packet.size != 0) packets_.push_back(Own(av_packet_clone(&packet)));
+}
+
+// False if there is nothing to decode.
+bool SoundTrack::DecodeNext() {
+  if (!decoder_ || (packets_.empty() && !has_ended_)) return false;
+  int result =
+      avcodec_send_packet(decoder_.get(), packets_.empty() ? nullptr : packets_.front().get());
   while (result >= 0) {
     result = avcodec_receive_frame(decoder_.get(), frame_.get());
     if (result >= 0) Append(*frame_);
   }
-  return result == AVERROR(EAGAIN) || result == AVERROR_EOF;
+  is_damaged_ = is_damaged_ || (result != AVERROR(EAGAIN) && result != AVERROR_EOF);
+  packets_.empty() ? decoder_.reset() : packets_.pop_front();
+  return true;
+}
+
+bool SoundTrack::IsShortOf(int64_t position) {
+  if (has_ended_) return false;
+  while (end_ < position && DecodeNext()) DropTaken();
+  return end_ < position;
 }
 
 void SoundTrack::Append(const AVFrame& frame) {
@@ -121,7 +138,8 @@ std::vector<uint8_t> SoundTrack::Convert(const AVFrame& frame) {
     CheckAv(swr_init(made), name_, "convert its sound");
   }
 
-  const int room = swr_get_out_samples(converter_.get(), frame.nb_samples);
+  const int room =
+      CheckAv(swr_get_out_samples(converter_.get(), frame.nb_samples), name_, "convert its sound");
   std::vector<uint8_t> bytes(2 * sample_bytes_ * room);
   uint8_t* to = bytes.data();
   const int count =
@@ -134,13 +152,21 @@ std::vector<uint8_t> SoundTrack::Convert(const AVFrame& frame) {
   return bytes;
 }
 
-void SoundTrack::DropUntil(int64_t position) {
-  taken_ = std::max(taken_, position);
+void SoundTrack::DropTaken() {
   while (!pieces_.empty() && EndOf(pieces_.front()) <= taken_) pieces_.pop_front();
 }
 
-std::vector<uint8_t> SoundTrack::TakeUntil(int64_t position) {
-  position = std::clamp(position, taken_, taken_ + sample_rate_);
+void SoundTrack::DropUntil(int64_t position) {
+  taken_ = std::max(taken_, position);
+  do {
+    DropTaken();
+  } while (end_ < taken_ && DecodeNext());
+}
+
+std::vector<uint8_t> SoundTrack::TakeUntil(int64_t position, int64_t filled) {
+  position = std::min(position, taken_ + sample_rate_);
+  while (end_ < position && DecodeNext()) DropTaken();
+  position = std::max(std::min(position, std::max(end_, filled)), taken_);
   std::vector<uint8_t> bytes((position - taken_) * sample_bytes_);
   for (const Piece& piece : pieces_) {
     if (piece.start >= position) break;

@@ -29,15 +29,19 @@ class SoundTrack {
   [[nodiscard]] int64_t PositionAt(int64_t time, AVRational tick) const {
     return av_rescale_q(time, tick, {1, sample_rate_});
   }
-  // How far it has been decoded.
-  [[nodiscard]] int64_t end() const { return end_; }
+  // Damaged packets leave silence.
+  [[nodiscard]] bool is_damaged() const { return is_damaged_; }
 
-  // Null ends the track. Returns false for a damaged packet, which leaves silence.
-  bool Decode(const AVPacket* packet);
+  // Packets wait undecoded, since sound may run far ahead of the video and be far larger as PCM.
+  void Add(const AVPacket& packet);
+  void End() { has_ended_ = true; }
+  // Whether more must be added to come this far.
+  bool IsShortOf(int64_t position);
 
   void DropUntil(int64_t position);
-  // Up to a second of the samples before `position`. Those past end() are silence.
-  std::vector<uint8_t> TakeUntil(int64_t position);
+  // Up to a second of the samples before `position`. Silence stands in for those that have not been
+  // added, but only before `filled`.
+  std::vector<uint8_t> TakeUntil(int64_t position, int64_t filled);
 
  private:
   struct Piece {
@@ -48,6 +52,8 @@ class SoundTrack {
     void operator()(SwrContext* converter) const;
   };
 
+  bool DecodeNext();
+  void DropTaken();
   void Append(const AVFrame& frame);
   std::vector<uint8_t> Convert(const AVFrame& frame);
   [[nodiscard]] int64_t EndOf(const Piece& piece) const {
@@ -63,14 +69,17 @@ class SoundTrack {
   int64_t sample_bytes_;  // Of all channels.
   int64_t longest_gap_;
   int64_t origin_;
-  AvOwner<AVCodecContext> decoder_;
+  AvOwner<AVCodecContext> decoder_;  // Null once it is drained.
   AvOwner<AVFrame> frame_ = Own(av_frame_alloc());
   std::unique_ptr<SwrContext, FreeConverter> converter_;
   std::string converters_input_;
+  std::deque<AvOwner<AVPacket>> packets_;
   std::deque<Piece> pieces_;
   bool has_started_ = false;
+  bool has_ended_ = false;
+  bool is_damaged_ = false;
   int64_t taken_ = 0;
-  int64_t end_ = 0;
+  int64_t end_ = 0;  // Of what has been decoded.
 };
 
 }  // namespace kiln::cli

@@ -15,9 +15,12 @@
 namespace kiln::cli {
 namespace {
 
-// Reading and writing go on beside the codec, unless there is to be one thread.
-std::launch PolicyOf(const Options& options) {
-  return options.context.threads == 1 ? std::launch::deferred : std::launch::async;
+// Reading and writing go on beside the codec, unless there is to be one thread, or starting one
+// would take longer than they do.
+std::launch PolicyOf(const Options& options, const Clip& clip) {
+  constexpr uint64_t kLeastPixelsForThreads = 1 << 16;
+  const bool is_small = uint64_t{clip.shape.width} * clip.shape.height < kLeastPixelsForThreads;
+  return options.context.threads == 1 || is_small ? std::launch::deferred : std::launch::async;
 }
 
 std::unique_ptr<VideoInput> OpenInput(const InputOptions& options, Contexts& contexts) {
@@ -71,7 +74,7 @@ class Report {
     if (options_.quiet) return status;
 
     const Clip& clip = input_.clip();
-    const auto lost = ListLosses(clip, input_.timeline().is_variable(), format, keeps_alpha);
+    const auto lost = ListLosses(input_, format, keeps_alpha);
     if (!lost.empty() && format != "null")
       Note("{} does not keep the input's {}", options_.output.path, fmt::join(lost, ", "));
     const auto frames = static_cast<double>(frames_);
@@ -105,7 +108,8 @@ ExitStatus Encode(const Options& options) {
   const Context& context = contexts.For(codec);
   ClipEncoder encoder(context, codec, input->clip(), options);
   Report report(options, *input);
-  FrameFeed feed(*input, PolicyOf(options), format == "mxf");
+  const std::launch policy = PolicyOf(options, input->clip());
+  FrameFeed feed(*input, policy, format == "mxf");
 
   std::unique_ptr<CodedWriter> writer;
   std::future<void> writing;
@@ -117,7 +121,7 @@ ExitStatus Encode(const Options& options) {
     } else {
       writer = OpenWriter(options.output, input->clip(), frame->index, encoder.stream(), coded);
     }
-    writing = std::async(PolicyOf(options), [&writer, coded, fed = std::move(*frame)] {
+    writing = std::async(policy, [&writer, coded, fed = std::move(*frame)] {
       writer->Write(coded, fed.time);
       for (const SoundChunk& chunk : fed.sound) writer->WriteSound(chunk);
     });
@@ -142,7 +146,7 @@ ExitStatus Decode(const Options& options) {
   if (options.input.reduction != 1 && input->clip().codec != "prores")
     throw UsageError("only ProRes decodes at another --size");
   Report report(options, *input);
-  FrameFeed feed(*input, PolicyOf(options));
+  FrameFeed feed(*input, PolicyOf(options, input->clip()));
 
   std::optional<FedFrame> frame = feed.Next();
   Clip decoded = input->clip();

@@ -5,8 +5,8 @@
 
 #include "coded_input.hpp"
 #include "foreign_input.hpp"
-#include "formats.hpp"
 #include "messages.hpp"
+#include "pictures.hpp"
 #include "prores_reader.hpp"
 #include "pwv1.hpp"
 #include "sequence.hpp"
@@ -76,12 +76,20 @@ void VideoInput::FinishSound(int64_t time) {
   } catch (const FileError& error) {
     ReportEarlyEnd(error);
   }
-  if (demuxer()->has_damaged_sound())
-    ReportDamage("some of its sound is damaged, and became silence");
+}
+
+bool VideoInput::has_late_tracks() const {
+  return demuxer() != nullptr && demuxer()->has_late_tracks();
+}
+
+void VideoInput::ReportDemuxersDamage() {
+  if (demuxer() == nullptr) return;
+  for (const std::string& message : demuxer()->TakeDamage()) ReportDamage(message);
 }
 
 bool VideoInput::Step() {
   const std::optional<FrameTime> stamp = Advance();
+  ReportDemuxersDamage();
   reached_end_ = !stamp;
   if (!stamp) return false;
   time_ = timeline_->Place(*stamp);

@@ -84,7 +84,11 @@ class VideoInput {
   [[nodiscard]] std::span<SoundTrack> sound() const;
   // After the last picture, reads on until the sound has reached `time`.
   void FinishSound(int64_t time);
+  // For after the last of the sound is taken. Reading a frame does it too.
+  void ReportDemuxersDamage();
 
+  // Whether tracks have appeared, since the input was opened, that the clip does not list.
+  [[nodiscard]] bool has_late_tracks() const;
   [[nodiscard]] bool is_damaged() const { return damage_count_ > 0; }
 
  protected:

@@ -54,6 +54,26 @@ TEST_F(ToolFiles, NamesAreOnlyNames) {
   EXPECT_TRUE(std::filesystem::exists("pipe:1.y4m"));
 }
 
+TEST_F(ToolFiles, OtherPercentSignsAreNoPattern) {
+  MakeVideo("in.y4m", "", "32x32", 2);
+  for (const std::string pattern : {"100%done/##.png", "50% off/%02d.png", "My%20dog/%02d.png"}) {
+    Must("framekiln decode in.y4m -o '" + pattern + "'");
+    EXPECT_THAT(Files(pattern.substr(0, pattern.find('/'))), ElementsAre("00.png", "01.png"));
+    EXPECT_EQ(Info("'" + pattern + "'")["frames"], 2);
+  }
+  Must("framekiln decode in.y4m --frames 1 -o My%20dog.png");
+  EXPECT_TRUE(std::filesystem::exists("My%20dog.png"));
+}
+
+TEST_F(ToolFiles, RedirectionsMayStartPartOfTheWayThroughAFile) {
+  MakeVideo("in.y4m");
+  Must("echo note > out; framekiln encode in.y4m --format mkv -o - >> out; tail -c +6 out > a.mkv");
+  EXPECT_EQ(Info("a.mkv")["frames"], 5);
+  Must("framekiln encode in.y4m -o b.mkv; echo note | cat - b.mkv > in");
+  EXPECT_THAT(Sh("(read -r; framekiln decode - --format null) < in"), Exits(0, "5 frames"));
+  EXPECT_THAT(Sh("framekiln encode in.y4m --format mov -o - >> out.mov"), Exits(1, "can seek"));
+}
+
 TEST_F(ToolFiles, NumbersPaddedWithZerosAreDecimal) {
   MakeVideo("in.y4m", "", "32x32", 20);
   Must("framekiln decode in.y4m -o %d.png --start 0010 --frames 01");

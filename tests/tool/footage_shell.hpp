@@ -19,6 +19,17 @@ class FootageTest : public ShellTest {
            ":d=" + std::to_string(seconds) + ":seed=" + std::to_string(seed) + " ";
   }
 
+  // Copies a file with other bytes at an offset from the first `landmark` in it.
+  static void Patch(const std::string& from, const std::string& to, const std::string& landmark,
+                    int offset, const std::string& bytes) {
+    const Buffer original = ReadFile(from);
+    std::string text(original.begin(), original.end());
+    const size_t at = text.find(landmark);
+    ASSERT_NE(at, std::string::npos) << from;
+    text.replace(at + offset, bytes.size(), bytes);
+    WriteFile(to, Buffer(text.begin(), text.end()));
+  }
+
   // Values with spaces between.
   static std::string Probe(const std::string& path, const std::string& entries,
                            const std::string& streams = "v") {

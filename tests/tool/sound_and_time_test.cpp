@@ -59,6 +59,16 @@ TEST_F(SoundAndTime, TracksThatStartLateStayLate) {
   }
 }
 
+TEST_F(SoundAndTime, ProresStartsWhereItsFirstTrackDoes) {
+  for (const std::string input : {"in.mov", "in.mkv"}) {
+    Ffmpeg("-itsoffset 0.4 " + Pictures() + Noise() +
+           "-fps_mode passthrough -c:v prores_aw -c:a pcm_s16le -output_ts_offset 3 " + input);
+    Must("framekiln encode " + input + " -fo out.mkv && framekiln encode out.mkv -fo out.mov");
+    EXPECT_EQ(Probe("out.mov", "stream=start_time,nb_frames"), "0.400000 25") << input;
+    EXPECT_TRUE(SoundOf("out.mov") == SoundOf(input)) << input;
+  }
+}
+
 TEST_F(SoundAndTime, AnEditListsHiddenStartStaysHidden) {
   Ffmpeg(Pictures("25", 2) + Noise(48000, 2) + "-c:v libx264 -crf 5 -g 50 whole.mp4");
   Ffmpeg("-ss 0.8 -i whole.mp4 -c copy cut.mp4");
@@ -116,7 +126,8 @@ TEST_F(SoundAndTime, TimecodeRotationAspectAndTagsAreKept) {
   for (const std::string output : {"out.mxf", "out.mkv"})
     EXPECT_EQ(Info(output)["timecode"], "00:59:59;28");
   EXPECT_THAT(Must("framekiln encode in.mov -o out.pwv1"),
-              HasSubstr("does not keep the input's sound, pixel aspect, rotation, timecode\n"));
+              HasSubstr("does not keep the input's sound, pixel aspect, rotation, timecode, tags "
+                        "such as title\n"));
 }
 
 TEST_F(SoundAndTime, TheDocumentedFarmJobGivesTheSameFramesAndSoundAsOneRun) {
@@ -129,6 +140,33 @@ TEST_F(SoundAndTime, TheDocumentedFarmJobGivesTheSameFramesAndSoundAsOneRun) {
   EXPECT_TRUE(SoundOf("film.mov") == SoundOf("whole.mov"));
   EXPECT_EQ(Probe("film.mov", "packet=pts_time"), Probe("whole.mov", "packet=pts_time"));
   EXPECT_EQ(Info("film.mov")["timecode"], "01:00:00:00");
+}
+
+TEST_F(SoundAndTime, RangesOfLongGopInputsMatchOneRun) {
+  for (const std::string input :
+       {"-c:v libx264 -x264-params open-gop=1:b-adapt=0 open.mp4",
+        "-c:v libx264 -x264-params intra-refresh=1 refresh.mp4",
+        "-c:v libx265 -x265-params log-level=none:keyint=10:min-keyint=1 hevc.mkv",
+        "-c:v libvpx-vp9 -deadline realtime vp9.webm", "-c:v mpeg2video -bf 2 mpeg2.ts"}) {
+    SCOPED_TRACE(input);
+    Ffmpeg(Pictures("25", 2) + "-g 10 " + input);
+    const std::string name = input.substr(input.rfind(' ') + 1);
+    const std::string decode = "framekiln decode " + name + " --format raw -o - ";
+    Must(decode + "> all && (" + decode + "--frames 19 && " + decode +
+         "--start 19 --frames 11 && " + decode + "--start 30 --frames 3 && " + decode +
+         "--start 33) | cmp - all");
+    EXPECT_EQ(Info(name)["frames"], 50);
+  }
+}
+
+TEST_F(SoundAndTime, GroupsOfPicturesBeforeARangeAreNotDecoded) {
+  Ffmpeg(Pictures("25", 4) + "-c:v libx264 -g 25 in.mp4");
+  Ffmpeg("-i in.mp4 -c copy -bsf:v 'noise=amount=if(between(n\\,51\\,60)\\,50\\,0)' bad.mp4");
+  EXPECT_THAT(Sh("framekiln decode bad.mp4 --format null"), Exits(1));
+  Must(
+      "framekiln decode in.mp4 --start 80 -o a.yuv && framekiln decode bad.mp4 --start 80 -o "
+      "b.yuv");
+  EXPECT_TRUE(ReadFile("a.yuv") == ReadFile("b.yuv"));
 }
 
 TEST_F(SoundAndTime, RangesOfIntraFrameInputsMatchOneRun) {
