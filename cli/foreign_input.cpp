@@ -105,7 +105,7 @@ class ForeignInput final : public VideoInput {
   bool DecodeFrame() {
     for (int failures = 0;;) {
       int result = avcodec_receive_frame(decoder_.get(), frame_.get());
-      if (result == 0 && !(is_resuming_ && frame_->pts < packets_.resume_time())) {
+      if (result == 0 && (!is_resuming_ || frame_->pts >= packets_.resume_time())) {
         is_resuming_ = false;
         return true;
       }
