@@ -22,7 +22,7 @@ HeldTags TagsHeldBy(const std::string& format, const Clip& clip) {
   if (format != "mov") return {};
   // The reel belongs to the timecode's track.
   return {
-      "album,artist,comment,copyright,creation_time,date,genre,keywords,location,make,"
+      "album,artist,author,comment,copyright,creation_time,date,genre,keywords,location,make,"
       "model,reel_name,title",
       clip.timecode.empty() ? "creation_time,language,title"
                             : "creation_time,language,title,reel_name"};
