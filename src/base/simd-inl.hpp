@@ -353,7 +353,7 @@ HWY_INLINE std::array<U32, 4> TransposeBlocks(const std::array<U32, 4>& rows) {
   U32 lower[2];
   ZipBlocks<uint32_t>(rows[0], rows[1], upper[0], upper[1]);
   ZipBlocks<uint32_t>(rows[2], rows[3], lower[0], lower[1]);
-  std::array<U32, 4> columns;
+  std::array<U32, 4> columns{};  // On Arm, GCC cannot compile the array's own constructor.
   ZipBlocks<uint64_t>(upper[0], lower[0], columns[0], columns[1]);
   ZipBlocks<uint64_t>(upper[1], lower[1], columns[2], columns[3]);
   return columns;

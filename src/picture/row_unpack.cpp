@@ -158,7 +158,7 @@ void UnpackV210(const PlaneCoding& coding, const uint8_t* from, size_t row_bytes
           StoreInterleaved3(s[0], s[1], s[2], kI32, samples + 3 * i * kLanes32);
         }
         for (int i = 0; i < 3 * kLanes32 && first + i < pair_count; i += kLanes32) {
-          std::array<I32, 4> s;
+          std::array<I32, 4> s{};
           LoadInterleaved4(kI32, samples + 4 * i, s[0], s[1], s[2], s[3]);
           pairs.Put(first + i, s);
         }

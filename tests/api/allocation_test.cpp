@@ -93,8 +93,6 @@ TEST(LongRun, LeavesTheCpusMemoryFlat) {
 }
 
 TEST(LongRun, LeavesVulkansMemoryFlat) {
-  // The validation layer would take most of the time.
-  unsetenv("VK_INSTANCE_LAYERS");
   ExpectFlatOverTenThousandFrames(ContextFor(kVulkan), PyrowaveStream(32, 32));
 }
 

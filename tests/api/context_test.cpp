@@ -19,9 +19,12 @@ TEST(Context, DescribesItself) {
   EXPECT_EQ(kiln_version(), KILN_VERSION);
 }
 
-TEST(Context, WhatIsAskedForByNameNeverFallsBack) {
+TEST(Context, AnInstructionSetThatIsAskedForNeverFallsBack) {
   EXPECT_THAT([] { Context({.instruction_set = "Z80"}); },
               FailsWith(KILN_ERROR_UNSUPPORTED, "Z80"));
+}
+
+TEST(Context, AVulkanDeviceThatIsAskedForNeverFallsBack) {
   EXPECT_THAT([] { Context({.backend = KILN_BACKEND_VULKAN, .gpu_id = 99}); },
               FailsWith(KILN_ERROR_NO_GPU, "no such"));
 }

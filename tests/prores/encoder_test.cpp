@@ -1,5 +1,7 @@
 // The encoder, judged by the model's strict parser and its own transform.
 
+#include <numbers>
+
 #include "prores/random_frame.hpp"
 #include "support/backends.hpp"
 
@@ -71,7 +73,7 @@ TEST(ProresEncoder, KeepsExtremePicturesInsideTheTransformsRange) {
   Image extreme(Planar(KILN_CHROMA_444, 16), 256, 16);
   // Each block is the sign of one basis function, or its opposite.
   const auto wave = [](int frequency, int at) {
-    return std::cos((2 * (at % 8) + 1) * frequency * M_PI / 16);
+    return std::cos((2 * (at % 8) + 1) * frequency * std::numbers::pi / 16);
   };
   for (int c = 0; c < 3; ++c) {
     extreme.Set(c, model::MakePlane(256, 16, [&](int x, int y) {
@@ -247,6 +249,9 @@ TEST(ProresEncoder, RefusesWhatItCannotWriteWell) {
               FailsWith(KILN_ERROR_INVALID_ARGUMENT, "not 3"));
   EXPECT_THAT(making(ProresStream(16, 16), {.luma_weights = zeros.data()}),
               FailsWith(KILN_ERROR_INVALID_ARGUMENT, "2 to 63"));
+}
+
+TEST(ProresEncoder, RefusesVulkan) {
   EXPECT_THAT([] { Encoder(ContextFor(kVulkan), ProresStream(16, 16)); },
               FailsWith(KILN_ERROR_UNSUPPORTED, "on the CPU"));
 }

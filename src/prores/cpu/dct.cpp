@@ -43,7 +43,7 @@ HWY_INLINE Line InverseButterflies(const Line& f) {
 }
 
 // Unfused, because the encoder's bytes must not depend on the CPU.
-HWY_INLINE Line ForwardButterflies(const Line& x) {
+HWY_INLINE Line ForwardButterflies(const F32 (&x)[8]) {
   const F32 outer = Add(Add(x[0], x[7]), Add(x[3], x[4]));
   const F32 inner = Add(Add(x[1], x[6]), Add(x[2], x[5]));
   const F32 outer_step = Sub(Add(x[0], x[7]), Add(x[3], x[4]));
@@ -119,7 +119,7 @@ HWY_INLINE void StoreBlockRows(const std::array<U32, kWords>& words, BlockRows<k
 // Frequencies from kUsed on are zero, and the compiler drops the work on them.
 template <size_t kSide, size_t kUsed, class FrequencyAt>
 HWY_INLINE std::array<F32, kSide> InverseLine(FrequencyAt frequency_at) {
-  std::array<F32, kSide> line;
+  std::array<F32, kSide> line{};
   HWY_UNROLL(8)
   for (size_t i = 0; i < kSide; ++i) line[i] = i < kUsed ? frequency_at(i) : Zero(kF32);
   return InverseButterflies(line);
@@ -131,7 +131,7 @@ void Inverse(const DctPlan& plan, const Levels& levels, SliceSamples to) {
   HWY_ALIGN float rows[kMaxBlocks / kLanes32][kSide][kUsed][kLanes32];
   for (int u = 0; u < kUsed; ++u) {
     std::array<const int16_t*, kUsed> lists;
-    std::array<F32, kUsed> factors;
+    F32 factors[kUsed];
     HWY_UNROLL(8)
     for (int v = 0; v < kUsed; ++v) {
       lists[v] = levels.list + plan.positions[8 * v + u] * blocks;
@@ -160,7 +160,7 @@ void Inverse(const DctPlan& plan, const Levels& levels, SliceSamples to) {
     for (int y = 0; y < kSide; ++y) {
       const auto row = InverseLine<kSide, kUsed>(
           [&](size_t u) HWY_ATTR { return Load(kF32, rows[first / kLanes32][y][u]); });
-      std::array<U32, kSide / 2> pairs;
+      std::array<U32, kSide / 2> pairs{};
       HWY_UNROLL(4)
       for (int i = 0; i < kSide / 2; ++i)
         pairs[i] = JoinLowHalves(codes(row[2 * i]), codes(row[2 * i + 1]));
@@ -193,17 +193,17 @@ void Forward(const DctPlan& plan, SliceSamples from, int blocks, int16_t* coeffi
   const U16 highest = Set(kU16, static_cast<uint16_t>(plan.highest_code));
   for (int first = 0; first < blocks; first += kLanes32) {
     BlockRows<kIsFull> samples(plan, from, first, blocks);
-    Line columns[8];
+    F32 columns[8][8];
     for (int y = 0; y < 8; ++y) {
       const auto pairs = LoadLaneQuads([&](int lane) HWY_ATTR { return samples.At(lane, y); });
-      Line row;
+      F32 codes[8];
       HWY_UNROLL(4)
       for (int i = 0; i < 4; ++i) {
         const U32 pair = BitCast(kU32, Min(BitCast(kU16, pairs[i]), highest));
-        row[2 * i] = ConvertTo(kF32, BitCast(kI32, And(pair, Set(kU32, 0xFFFF))));
-        row[2 * i + 1] = ConvertTo(kF32, BitCast(kI32, ShiftRight<16>(pair)));
+        codes[2 * i] = ConvertTo(kF32, BitCast(kI32, And(pair, Set(kU32, 0xFFFF))));
+        codes[2 * i + 1] = ConvertTo(kF32, BitCast(kI32, ShiftRight<16>(pair)));
       }
-      row = ForwardButterflies(row);
+      Line row = ForwardButterflies(codes);
       row[0] = Sub(row[0], Set(kF32, 8 * plan.middle_code));
       HWY_UNROLL(8)
       for (int u = 0; u < 8; ++u) columns[u][y] = row[u];

@@ -111,8 +111,8 @@ HWY_INLINE void Quantise(const StoredStrip& strip, int lane, const StripScale& s
     const I16 level = LevelOf(x[v], choice, largest_level, scale.fraction_bits);
     return BitCast(kU16, OrAnd(level, Load(kI16, strip.values[v] + lane), Set(kI16, INT16_MIN)));
   };
-  std::array<U16, 4> low;
-  std::array<U16, 4> high;
+  std::array<U16, 4> low{};
+  std::array<U16, 4> high{};
   HWY_UNROLL(4)
   for (int pair = 0; pair < 4; ++pair) {
     const U16 even = signed_level(2 * pair);

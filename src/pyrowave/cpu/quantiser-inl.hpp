@@ -88,7 +88,7 @@ HWY_INLINE I16 Excess(I16 value, I16 limit) {
 }
 
 HWY_INLINE Magnitudes InSteps(const StoredStrip& strip, int lane, U16 multiplier) {
-  Magnitudes x;
+  Magnitudes x{};
   HWY_UNROLL(8)
   for (int v = 0; v < kValuesPerSubblock; ++v) {
     x[v] =

@@ -1,0 +1,96 @@
+# shellcheck shell=bash disable=SC2154
+# `./dev check` and `./dev fuzz`, which source this. Each check is a preset with a folder in build/.
+
+library_packages=(cmake g++ glslc libhwy-dev libvulkan-dev mesa-vulkan-drivers ninja-build)
+sanitize_packages=("clang-$llvm" "libclang-rt-$llvm-dev" "llvm-$llvm")
+fuzzers=(Assembler ProresDecoder ProresEncoder Pwv1Reader PyrowaveDecoder PyrowaveEncoder Verifier)
+
+# build_apart PRESET [TARGET...]
+build_apart() { build=$root/build/$1 build "$@"; }
+
+# run_ctest FOLDER [OPTION...]
+run_ctest() {
+  ctest --test-dir "$root/build/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
+
+check_sanitize() {
+  install "${build_packages[@]}" "${test_packages[@]}" "${sanitize_packages[@]}"
+  build_apart sanitize
+  export UBSAN_OPTIONS=print_stacktrace=1
+  run_ctest sanitize -E 'Vulkan|LongRun|ExportedSymbols'
+  # The driver keeps memory to the end, and validation is the plain build's job.
+  ASAN_OPTIONS=detect_leaks=0 run_ctest sanitize -R Vulkan -E 'LongRun|Narrow|Bounds'
+}
+
+# The driver's own threads are not instrumented, so Vulkan is left out.
+check_races() {
+  install "${build_packages[@]}" "${test_packages[@]}"
+  install_toolchain
+  build_apart races kiln_library_tests
+  run_ctest races -R 'Context|Properties|Golden|SameBytes|EncoderBytes' -E Vulkan
+}
+
+# The host's own headers must stay out of a cross build, so these two get a folder to themselves.
+prepare_cross_build() {
+  install "${library_packages[@]}" googletest "$@"
+  mkdir -p "$root/build/portable-headers"
+  ln -sfn /usr/include/{hwy,vk_video,vulkan} "$root/build/portable-headers/"
+}
+
+# The command runs another system's kiln_fingerprint.
+expect_same_bytes() {
+  install "${build_packages[@]}" "${test_packages[@]}"
+  build test kiln_fingerprint
+  "$build/kiln_fingerprint" >"$build/fingerprint.txt"
+  "$@" | diff --strip-trailing-cr "$build/fingerprint.txt" -
+  echo "Its encoders gave this machine's bytes in all $(wc -l <"$build/fingerprint.txt") frames"
+}
+
+check_aarch64() {
+  prepare_cross_build g++-aarch64-linux-gnu qemu-user
+  build_apart aarch64
+  run_ctest aarch64 -E Vulkan
+  expect_same_bytes qemu-aarch64 -L /usr/aarch64-linux-gnu "$root/build/aarch64/kiln_fingerprint"
+}
+
+check_windows() {
+  prepare_cross_build g++-mingw-w64-x86-64-posix wine wine64 xauth xvfb
+  export WINEDEBUG=-all WINEPREFIX=$root/build/wine WINEDLLOVERRIDES='mscoree,mshtml='
+  wineboot --init
+  build_apart windows
+  # Wine has Vulkan only with a display, and starts too slowly for a process a test.
+  xvfb-run --auto-servernum wine "$root/build/windows/kiln_library_tests.exe" --gtest_brief=1
+  expect_same_bytes wine "$root/build/windows/kiln_fingerprint.exe"
+}
+
+check_long() {
+  install "${build_packages[@]}" "${test_packages[@]}"
+  build test kiln_allocation_tests
+  run_ctest release -R LongRun
+}
+
+run_check() {
+  (($# > 0)) || set -- sanitize races aarch64 windows long
+  local check
+  for check in "$@"; do
+    declare -F "check_$check" >/dev/null || usage
+    echo "== $check" >&2
+    "check_$check"
+  done
+}
+
+# Inputs gather in build/sanitize/corpus, and one that fails is left beside that.
+run_fuzz() {
+  local seconds=${1:-10} folder=$root/build/sanitize
+  (($# > 1)) && fuzzers=("${@:2}")
+  install "${build_packages[@]}" "${test_packages[@]}" "${sanitize_packages[@]}"
+  build_apart sanitize write_seeds "${fuzzers[@]/#/fuzz_}"
+  cd "$folder" || exit
+  ./write_seeds corpus
+  # shellcheck disable=SC2016
+  printf '%s\n' "${fuzzers[@]}" | UBSAN_OPTIONS=print_stacktrace=1 xargs -P "$(nproc)" -n 1 sh -c '
+    if "./fuzz_$1" "corpus/$1" -max_total_time="$0" -max_len=8192 -timeout=60 -artifact_prefix="$1-" 2>"$1.log"
+    then echo "$1: $(tail -n 1 "$1.log")"
+    else tail -n 60 "$1.log"; exit 1
+    fi' "$seconds"
+}
