@@ -92,7 +92,7 @@ kiln_add_tests(kiln_allocation_tests api/allocation_test.cpp api/out_of_memory_t
 target_link_libraries(kiln_allocation_tests PRIVATE kiln_objects)
 
 add_executable(kiln_c_header_test api/c_header_test.c)
-set_target_properties(kiln_c_header_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+set_target_properties(kiln_c_header_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
 target_compile_options(kiln_c_header_test PRIVATE -pedantic-errors)
 target_link_libraries(kiln_c_header_test PRIVATE framekiln)
 add_test(NAME CHeaders COMMAND kiln_c_header_test)

@@ -17,7 +17,8 @@ check_sanitize() {
   install "${build_packages[@]}" "${test_packages[@]}" "${sanitize_packages[@]}"
   build_apart sanitize
   export UBSAN_OPTIONS=print_stacktrace=1
-  run_ctest sanitize -E 'Vulkan|LongRun|ExportedSymbols'
+  # The property tests cover emulated vectors and equal bytes in a fraction of the time.
+  run_ctest sanitize -E 'Vulkan|LongRun|ExportedSymbols|EMU128|SameBytesWhatever|EncoderBytes'
   # The driver keeps memory to the end, and validation is the plain build's job.
   ASAN_OPTIONS=detect_leaks=0 run_ctest sanitize -R Vulkan -E 'LongRun|Narrow|Bounds'
 }
@@ -27,7 +28,7 @@ check_races() {
   install "${build_packages[@]}" "${test_packages[@]}"
   install_toolchain
   build_apart races kiln_library_tests
-  run_ctest races -R 'Context|Properties|Golden|SameBytes|EncoderBytes' -E Vulkan
+  run_ctest races -R 'Context|Properties|Golden|BestEffort|EncoderBytes' -E Vulkan
 }
 
 # The host's own headers must stay out of a cross build, so these two get a folder to themselves.

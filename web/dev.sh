@@ -29,7 +29,7 @@ use_web_toolchain() {
 
 run_web() {
   local task=${1:-serve}
-  [[ $task =~ ^(serve|build|lint|test|bench)$ ]] || usage
+  [[ $task =~ ^(serve|build|lint|test|bench|chart)$ ]] || usage
   if [[ $task == test ]]; then
     # The tests compare with the native tool.
     install "${build_packages[@]}" chromium ffmpeg

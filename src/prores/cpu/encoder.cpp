@@ -35,7 +35,8 @@ class CpuEncoder final : public FrameEncoder {
         coefficients_(CheckedProduct(grid_.columns() * coefficients_per_macroblock_,
                                      settings.max_macroblock_rows()) +
                       kListPadding),
-        trellis_coefficients_(trellis_ != nullptr ? coefficients_.size() : 0),
+        trellis_coefficients_(
+            trellis_ != nullptr ? coefficients_.size() + kListPadding * slices_.size() : 0),
         alpha_row_bytes_(sizes_.max_alpha_size / settings.max_macroblock_rows() + kStringPadding),
         alpha_(std::make_unique_for_overwrite<uint8_t[]>(alpha_row_bytes_ *
                                                          settings.max_macroblock_rows())),
@@ -43,7 +44,8 @@ class CpuEncoder final : public FrameEncoder {
                       kMacroblocksPerTask / settings.slice_width(),
                       kSampleMacroblocks / settings.slice_width()) {
     top_down_.reserve(slices_.size());
-    for (int i = 0; i < std::min(cpu.threads(), grid_.rows()); ++i)
+    const int tasks = DivCeil(grid_.columns() * grid_.rows(), kMacroblocksPerTask);
+    for (int i = 0; i < std::min({cpu.threads(), grid_.rows(), tasks}); ++i)
       workers_.emplace_back(cpu.simd(), settings.header());
   }
 
@@ -140,7 +142,10 @@ class CpuEncoder final : public FrameEncoder {
     SliceCoefficients slice = stored.coefficients;
     const Rung* chosen = &ladder_[rung];
     if (trellis_ != nullptr) {
-      for (int16_t*& list : slice.lists) list = &trellis_coefficients_[list - coefficients_.data()];
+      // Kernels read past a list, where another thread must not be writing the next slice's.
+      const ptrdiff_t padding = kListPadding * (&stored - slices_.data());
+      for (int16_t*& list : slice.lists)
+        list = &trellis_coefficients_[list - coefficients_.data() + padding];
       if (std::exchange(stored.trellis_rung, rung) != rung)
         stored.trellis_choice = &trellis_->choose(stored.coefficients, ladder_, rung, slice);
       chosen = stored.trellis_choice;

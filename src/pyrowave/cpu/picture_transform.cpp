@@ -43,7 +43,7 @@ void PictureTransform::Run(const PictureView& picture, const Conversion& convers
                       sink, low_bands_.data());
     hwy::FlushStream();
   });
-  cpu_.ParallelFor(static_cast<int>(coarse_.size()), [&](int task) {
+  cpu_.ParallelFor(static_cast<int>(coarse_.size()), parts, [&](int task, int /*worker*/) {
     CoarsePart& part = coarse_[task];
     const Range rows = part.analysis.Open(part.strip_rows, sink, nullptr);
     for (int y = rows.begin; y < rows.end; ++y) {
