@@ -5,6 +5,7 @@
 #include "framekiln/pyrowave.h"
 #include "pyrowave/random_frame.hpp"
 #include "support/backends.hpp"
+#include "support/guarded.hpp"
 
 namespace kiln::test {
 namespace {
@@ -127,6 +128,20 @@ TEST_P(PyrowaveDamage, AWholeFrameIsShownWhateverItsSequenceNumber) {
     frame.sequence = sequence;
     decoder_.Decode(frame.Write(), decoded_);
     EXPECT_TRUE(Matches(decoded_, frame.Decode(8), 0.502));
+  }
+}
+
+TEST(PyrowaveBounds, NothingIsReadBeforeTheShortestBlockAtAFramesStart) {
+  model::WaveletFrame frame = RandomFrame({96, 128, false}, 2);
+  for (int base_planes = 0; base_planes < 16; ++base_planes) {
+    frame.blocks[0].parts = {model::Block8{.base_planes = base_planes, .extra_planes = {0, 1}}};
+    Buffer bytes = frame.Write();
+    std::rotate(bytes.begin(), bytes.begin() + 8, bytes.end());
+    for (const std::string& backend : InstructionSets()) {
+      const Image decoded = Decode(ContextFor(backend, 1), StreamOf(frame.shape, 8),
+                                   GuardedBytes(bytes, GuardedBytes::Edge::kStart));
+      EXPECT_TRUE(Matches(decoded, frame.Decode(8), 0.502)) << base_planes << " " << backend;
+    }
   }
 }
 

@@ -78,7 +78,8 @@ HWY_INLINE void DecodeNarrow(BlockCursor& cursor, uint64_t plane_counts, float s
                     HWY_ATTR { return Mul(ConvertTo(kRow, RasterRow(doubled, x, y)), factor); });
 }
 
-// Up to 18 planes, taken eight at a time from the least significant.
+// Up to 18 planes, taken eight at a time from the least significant. With a slice that no subblock
+// can need, its loads would start before the block.
 template <int kSlices>
 HWY_INLINE void DecodeWide(BlockCursor& cursor, uint64_t plane_counts, float scale, float* to) {
   ByteTile slices[kSlices];
@@ -128,6 +129,8 @@ void DecodeStrip(BlockCursor& shared_cursor, Strip& strip) {
     const float scale = cursor.scale * ScaleFactor(*cursor.scales >> 4);
     if (HWY_LIKELY(base_planes <= kNarrowBasePlanes)) {
       DecodeNarrow(cursor, plane_counts, scale, to);
+    } else if (base_planes + 3 <= 8) {
+      DecodeWide<1>(cursor, plane_counts, scale, to);
     } else if (base_planes + 3 <= 16) {
       DecodeWide<2>(cursor, plane_counts, scale, to);
     } else {
