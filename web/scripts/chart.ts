@@ -13,7 +13,7 @@ interface Race {
 }
 
 const docs = join(import.meta.dirname, '../../docs');
-const [width, rowHeight, barStart, barLength] = [760, 52, 270, 290];
+const [width, rowHeight, barStart, barLength] = [760, 52, 270, 270];
 
 function racesOf(run: string): Race[] {
   const [, name = '', decoder = '', encoder = decoder] =
