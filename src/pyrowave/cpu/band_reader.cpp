@@ -45,11 +45,18 @@ HWY_INLINE RowInts RasterRow(const ByteTile& tile, int x, int y) {
   return BitCast(kRowInts, LookUpBytesOr0(bytes, indices));
 }
 
+// Where an 8x8 block goes.
+struct Target {
+  Strip& strip;
+  int left;
+};
+
 template <class RowOf>
-HWY_INLINE void StoreRows(float* to, RowOf row_of) {
+HWY_INLINE void StoreRows(Target to, RowOf row_of) {
   HWY_UNROLL(8)
   for (int y = 0; y < 8; ++y) {
-    for (int x = 0; x < 8; x += MaxLanes(kRow)) Store(row_of(x, y), kRow, to + y * kBlockSide + x);
+    for (int x = 0; x < 8; x += MaxLanes(kRow))
+      Store(row_of(x, y), kRow, to.strip.rows[y] + to.left + x);
   }
 }
 
@@ -63,7 +70,7 @@ HWY_INLINE ByteMask TakeSigns(BlockCursor& cursor, ByteMask is_nonzero) {
   return DealBits(signs, is_nonzero);
 }
 
-HWY_INLINE void DecodeNarrow(BlockCursor& cursor, uint64_t plane_counts, float scale, float* to) {
+HWY_INLINE void DecodeNarrow(BlockCursor& cursor, uint64_t plane_counts, float scale, Target to) {
   ByteTile doubled;
   for (int at = 0; at < 64; at += kVectorBytes) {
     const uint8_t* planes = cursor.planes + SumOfBytes(plane_counts, at / 8);
@@ -81,7 +88,7 @@ HWY_INLINE void DecodeNarrow(BlockCursor& cursor, uint64_t plane_counts, float s
 // Up to 18 planes, taken eight at a time from the least significant. With a slice that no subblock
 // can need, its loads would start before the block.
 template <int kSlices>
-HWY_INLINE void DecodeWide(BlockCursor& cursor, uint64_t plane_counts, float scale, float* to) {
+HWY_INLINE void DecodeWide(BlockCursor& cursor, uint64_t plane_counts, float scale, Target to) {
   ByteTile slices[kSlices];
   ByteTile signs;
   for (int at = 0; at < 64; at += kVectorBytes) {
@@ -123,7 +130,7 @@ void DecodeStrip(BlockCursor& shared_cursor, Strip& strip) {
     }
   }
   for (; present != 0; present &= present - 1, cursor.controls += 2, ++cursor.scales) {
-    float* to = strip.rows[0] + 8 * std::countr_zero(present);
+    const Target to{strip, 8 * std::countr_zero(present)};
     const uint32_t base_planes = *cursor.scales & 15;
     const uint64_t plane_counts = PlaneCounts(LoadLittle<uint16_t>(cursor.controls), base_planes);
     const float scale = cursor.scale * ScaleFactor(*cursor.scales >> 4);
