@@ -90,6 +90,8 @@ target_link_libraries(kiln_vulkan_tests PRIVATE framekiln Vulkan::Vulkan)
 # These replace operator new, so they have a program of their own.
 kiln_add_tests(kiln_allocation_tests api/allocation_test.cpp api/out_of_memory_test.cpp support/allocations.cpp)
 target_link_libraries(kiln_allocation_tests PRIVATE kiln_objects)
+target_link_options(kiln_allocation_tests PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/support/allocations.map)
 
 add_executable(kiln_c_header_test api/c_header_test.c)
 set_target_properties(kiln_c_header_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
