@@ -90,7 +90,8 @@ run_fuzz() {
   ./write_seeds corpus
   # shellcheck disable=SC2016
   printf '%s\n' "${fuzzers[@]}" | UBSAN_OPTIONS=print_stacktrace=1 xargs -P "$(nproc)" -n 1 sh -c '
-    if "./fuzz_$1" "corpus/$1" -max_total_time="$0" -max_len=8192 -timeout=60 -artifact_prefix="$1-" 2>"$1.log"
+    if "./fuzz_$1" "corpus/$1" -max_total_time="$0" -max_len=8192 -timeout=60 \
+      -artifact_prefix="$1-" ${CI:+-seed=1} 2>"$1.log"
     then echo "$1: $(tail -n 1 "$1.log")"
     else tail -n 60 "$1.log"; exit 1
     fi' "$seconds"
