@@ -8,14 +8,16 @@ add_library(kiln_objects OBJECT
   api/prores.cpp
   api/pyrowave.cpp
   base/cpu.cpp
-  base/rate_control.cpp
+  base/origin.cpp
   base/simd.cpp
   base/thread_pool.cpp
+  codec/rate_control.cpp
   picture/color.cpp
   picture/picture_copier.cpp
   picture/picture_rows.cpp
   picture/picture_view.cpp
   picture/pixel_format.cpp
+  picture/premultiplied.cpp
   picture/row_converter.cpp
   picture/row_filters.cpp
   picture/row_pack.cpp
@@ -35,6 +37,7 @@ add_library(kiln_objects OBJECT
   prores/cpu/symbol_table.cpp
   prores/cpu/trellis.cpp
   prores/settings.cpp
+  prores/stream_labels.cpp
   prores/syntax/alpha.cpp
   prores/syntax/frame_index.cpp
   prores/syntax/headers.cpp

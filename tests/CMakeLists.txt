@@ -48,6 +48,7 @@ kiln_add_tests(kiln_library_tests
   api/arguments_test.cpp
   api/context_test.cpp
   api/properties_test.cpp
+  api/rules_test.cpp
   golden/golden_test.cpp
   picture/conversion_test.cpp
   prores/accuracy_test.cpp
@@ -80,7 +81,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 find_package(rapidcheck REQUIRED)
-target_sources(kiln_library_tests PRIVATE pyrowave/assembler_test.cpp)
+target_sources(kiln_library_tests PRIVATE api/lifetime_test.cpp pyrowave/assembler_test.cpp)
 target_link_libraries(kiln_library_tests PRIVATE rapidcheck)
 find_package(Vulkan REQUIRED)
 kiln_add_tests(kiln_vulkan_tests vulkan/client.cpp vulkan/failure_test.cpp vulkan/images_test.cpp)

@@ -9,6 +9,8 @@
  *           a time, from any thread.
  * Memory.   Pictures and frames stay the caller's, need no padding or alignment, and are not
  *           used after the call returns.
+ * Fork.     A child process may destroy what it inherited, and make new contexts. Inherited CPU
+ *           codecs go on working there, on the calling thread alone.
  */
 #ifndef FRAMEKILN_FRAMEKILN_H
 #define FRAMEKILN_FRAMEKILN_H
@@ -53,8 +55,17 @@ typedef enum kiln_status KILN_INT {
   KILN_ERROR_BUFFER_TOO_SMALL = 6,
   KILN_ERROR_OUT_OF_MEMORY = 7,
   KILN_ERROR_NO_GPU = 8,
-  KILN_ERROR_DEVICE_LOST = 9
+  KILN_ERROR_DEVICE_LOST = 9,
+  /* A fault in the library itself. Please report it. */
+  KILN_ERROR_INTERNAL = 10,
+  /* A file could not be opened, read or written. */
+  KILN_ERROR_IO = 11,
+  /* The caller's own source does not have the bytes yet. Fetch them, and repeat the call. */
+  KILN_ERROR_NOT_READY = 12
 } kiln_status;
+
+/* A short name such as "over-limit", or NULL for a number that is no status. */
+KILN_API const char* kiln_status_name(kiln_status status);
 
 /* The cause of this thread's last failure. Valid until the thread's next call into the library. */
 KILN_API const char* kiln_last_error(void);
@@ -172,6 +183,29 @@ typedef uint32_t kiln_pixel_format;
 #define KILN_FORMAT_RGBA16 KILN_FORMAT(KILN_LAYOUT_RGBA, 16)
 #define KILN_FORMAT_RGB10A2 KILN_FORMAT(KILN_LAYOUT_RGB10A2, 10)
 
+typedef enum kiln_chroma KILN_INT {
+  KILN_CHROMA_420 = 0,
+  KILN_CHROMA_422 = 1,
+  KILN_CHROMA_444 = 2
+} kiln_chroma;
+
+typedef struct kiln_format_info {
+  uint32_t struct_size;
+  /* The format after this one in the list of all, which starts at KILN_FORMAT_YUV420P. 0 ends it.
+   */
+  kiln_pixel_format next;
+  kiln_chroma chroma;
+  uint32_t bit_depth;
+  /* 0 without alpha. */
+  uint32_t alpha_depth;
+  uint32_t is_rgb;
+  uint32_t plane_count;
+  /* As FFmpeg names it, or would, such as "yuv422p10le". */
+  char name[20];
+} kiln_format_info;
+
+KILN_API kiln_status kiln_format_describe(kiln_pixel_format format, kiln_format_info* info);
+
 typedef enum kiln_range KILN_INT {
   KILN_RANGE_UNKNOWN = 0,
   KILN_RANGE_LIMITED = 1,
@@ -238,10 +272,29 @@ KILN_API kiln_status kiln_picture_measure(const kiln_picture* picture, size_t* s
 /* Points the planes of a picture of this format, width and height into data, back to back. */
 KILN_API kiln_status kiln_picture_attach(kiln_picture* picture, void* data, size_t size);
 
+/* The matrix that the library takes a Y'CbCr picture to have: the one that it states, or else
+ * BT.2020's for those primaries, BT.601's if it is under 1280 wide and at most 576 high, and
+ * otherwise BT.709's. Its planes are not used. 0 for NULL. */
+KILN_API uint32_t kiln_picture_matrix(const kiln_picture* picture);
+
 /* Copies a picture to another of its size, on the CPU. Converts pixel format, matrix, range and
- * siting; what `to` leaves unknown of these follows `from`, and is filled in. */
+ * siting; what `to` leaves unknown of these follows `from`, and is filled in. Each field of an
+ * interlaced picture is converted by itself. A change of primaries or of curve is refused, except
+ * among those of standard-range video. */
 KILN_API kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from,
                                           kiln_picture* to);
+
+/* Whether a picture's colours have been mixed with a background by its alpha. */
+typedef enum kiln_alpha_mode KILN_INT {
+  KILN_ALPHA_STRAIGHT = 0,
+  KILN_ALPHA_PREMULTIPLIED = 1,
+  KILN_ALPHA_PREMULTIPLIED_WITH_WHITE = 2
+} kiln_alpha_mode;
+
+/* Turns a picture whose alpha is of this mode into one with straight alpha, in place. A picture
+ * without alpha stays as it is. */
+KILN_API kiln_status kiln_picture_straighten(kiln_context* context, kiln_picture* picture,
+                                             kiln_alpha_mode mode);
 
 /* Any memory works for a picture, but these two kinds reach a GPU without a copy by the CPU.
  * Registered memory must stay mapped, in whole pages, until it is released. Memory that the driver
@@ -254,12 +307,6 @@ KILN_API void kiln_memory_release(kiln_context* context, void* data);
 /* ---- Streams ---- */
 
 typedef enum kiln_codec KILN_INT { KILN_CODEC_PYROWAVE = 1, KILN_CODEC_PRORES = 2 } kiln_codec;
-
-typedef enum kiln_chroma KILN_INT {
-  KILN_CHROMA_420 = 0,
-  KILN_CHROMA_422 = 1,
-  KILN_CHROMA_444 = 2
-} kiln_chroma;
 
 /* ProRes's profiles. */
 typedef enum kiln_profile KILN_INT {
@@ -294,19 +341,31 @@ typedef struct kiln_stream_info {
   kiln_field_order field_order;
   /* 0 for no alpha, 8 or 16. */
   uint32_t alpha_depth;
-  /* Nonzero makes a decoder ignore alpha, as a QuickTime depth of 24 asks. */
+  /* Nonzero makes a decoder ignore alpha, as a QuickTime depth of 24 asks, and kiln_stream_fit
+   * leave it out. */
   uint32_t is_opaque;
   /* Set by kiln_probe: four bytes that name the encoder's maker. */
   char encoder_id[4];
+
+  /* For both codecs, and set by the library: what it found of `color` in a frame or a PWV1 header.
+   * A member of `color` that still equals this one gives way to a frame that states another. */
+  kiln_color found_color;
 } kiln_stream_info;
+
+/* Completes a stream for encoding pictures like this one, so that it loses least of them. The
+ * planes are not used. Set the codec, and whatever you want of profile, alpha_depth, is_opaque,
+ * bit_depth, field_order and color. This sets the rest of those, the size and the subsampling.
+ * RGB that states neither primaries nor curve is taken for BT.709. */
+KILN_API kiln_status kiln_stream_fit(kiln_stream_info* stream, const kiln_picture* picture);
 
 /* Reads a frame's header. Safe on untrusted bytes, as every function that takes a frame is. */
 KILN_API kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size,
                                 kiln_stream_info* info);
 
 /* Parses a frame strictly, as the most demanding decoders do, and compares it with what its
- * container says in `stream`. The first broken rule gives KILN_ERROR_CORRUPT. What is legal but
- * unwise goes to `advise`, which may be NULL. */
+ * container says in `stream`. A broken rule gives KILN_ERROR_CORRUPT, and of several the message
+ * names one that points to damage. What every decoder takes but is unwise goes to `advise`, which
+ * may be NULL. */
 KILN_API kiln_status kiln_verify(kiln_context* context, const kiln_stream_info* stream,
                                  const void* frame, size_t size, kiln_log advise, void* opaque);
 
@@ -333,9 +392,26 @@ KILN_API kiln_status kiln_decoder_create(kiln_context* context, const kiln_strea
                                          kiln_decoder** decoder);
 KILN_API void kiln_decoder_destroy(kiln_decoder* decoder);
 
+/* What a decoder makes of a frame, from its header, the stream and the frames before it. */
+typedef struct kiln_decoder_info {
+  uint32_t struct_size;
+  /* Where the work is done: never KILN_BACKEND_AUTO. */
+  kiln_backend backend;
+  /* The planar format that holds the frame's samples as they are, and its alpha if that counts. */
+  kiln_pixel_format format;
+  /* As kiln_decode will set them. */
+  kiln_color color;
+  kiln_field_order field_order;
+} kiln_decoder_info;
+
+/* Reads only the frame's header, and changes nothing. With no frame it sets only `backend`. */
+KILN_API kiln_status kiln_decoder_describe(const kiln_decoder* decoder, const void* frame,
+                                           size_t size, kiln_decoder_info* info);
+
 /* Decodes one frame into a picture of any pixel format, and of the stream's size unless prores.h
- * allows less. Y'CbCr keeps the stream's matrix and range. Alpha that the stream lacks comes out
- * opaque. */
+ * allows less. Y'CbCr keeps the stream's matrix and range. Where nothing states a matrix, it is
+ * that of kiln_picture_matrix for the stream's size. Alpha that the stream lacks comes out opaque.
+ */
 KILN_API kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
                                  kiln_picture* picture);
 KILN_API kiln_status kiln_decoder_timings(const kiln_decoder* decoder, kiln_timings* timings);
@@ -387,6 +463,15 @@ typedef struct kiln_encoder_info {
   size_t default_budget;
   /* Alpha is lossless, and may add this much to the budget. */
   size_t max_alpha_size;
+  /* A good budget for either codec: the nominal size, or kiln_pyrowave_usual_budget. */
+  size_t usual_budget;
+  /* Where the work is done: never KILN_BACKEND_AUTO. */
+  kiln_backend backend;
+  /* What the frames will have. Colour that the stream leaves unknown may yet follow a picture. */
+  kiln_profile profile;
+  kiln_chroma chroma;
+  uint32_t alpha_depth;
+  kiln_color color;
 } kiln_encoder_info;
 
 /* options may be NULL. */
@@ -401,7 +486,9 @@ KILN_API kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_enc
  * NULL.
  *
  * Colour that the stream leaves unknown follows the picture. Where the two differ in matrix, range,
- * siting or subsampling, the samples are converted. */
+ * siting or subsampling, the samples are converted. Where they differ in primaries or curve, other
+ * than among those of standard-range video, the picture is refused. Y'CbCr that states no matrix
+ * keeps its samples. */
 KILN_API kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
                                  const kiln_frame_options* options, void* buffer, size_t capacity,
                                  size_t* size);

@@ -44,6 +44,27 @@ template <class Struct>
   return info;
 }
 
+[[nodiscard]] inline kiln_stream_info Fit(kiln_stream_info wanted, kiln_picture picture) {
+  wanted = Sized(wanted);
+  picture = Sized(picture);
+  Check(kiln_stream_fit(&wanted, &picture));
+  return wanted;
+}
+
+[[nodiscard]] inline kiln_format_info Describe(kiln_pixel_format format) {
+  auto info = Sized<kiln_format_info>();
+  Check(kiln_format_describe(format, &info));
+  return info;
+}
+
+[[nodiscard]] inline std::vector<kiln_pixel_format> PixelFormats() {
+  std::vector<kiln_pixel_format> formats;
+  for (kiln_pixel_format next = KILN_FORMAT_YUV420P; next != 0; next = Describe(next).next) {
+    formats.push_back(next);
+  }
+  return formats;
+}
+
 [[nodiscard]] inline std::vector<kiln_gpu_info> Gpus() {
   std::vector<kiln_gpu_info> gpus;
   auto gpu = Sized<kiln_gpu_info>();
@@ -137,6 +158,12 @@ class Decoder {
     kiln_decoder* handle = nullptr;
     Check(kiln_decoder_create(context.get(), &stream, &handle));
     handle_.reset(handle);
+  }
+
+  [[nodiscard]] kiln_decoder_info Describe(std::span<const uint8_t> frame = {}) const {
+    auto info = Sized<kiln_decoder_info>();
+    Check(kiln_decoder_describe(get(), frame.data(), frame.size(), &info));
+    return info;
   }
 
   // Damage still gives a picture, so it is returned as a description instead of being thrown.

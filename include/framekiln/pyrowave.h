@@ -9,7 +9,8 @@
  * Frames signal BT.709 or BT.2020 primaries and matrix, the sRGB or the PQ curve, range and siting.
  * The encoder converts a BT.601 picture, and signals any standard-range curve as sRGB. It refuses
  * colour that it can only mislabel, such as HLG. Frames of other encoders often leave these bits
- * zero: pass their true colour to the decoder in kiln_stream_info.color.
+ * zero: pass their true colour to the decoder in kiln_stream_info.color. RGB is coded in limited
+ * range unless the stream says otherwise, as one from kiln_stream_fit does.
  */
 #ifndef FRAMEKILN_PYROWAVE_H
 #define FRAMEKILN_PYROWAVE_H

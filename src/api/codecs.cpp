@@ -30,6 +30,26 @@ size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacit
   return budget;
 }
 
+template <class Coder>
+kiln_backend BackendOf(const Stream<Coder>& stream) {
+  return stream.coder->on_gpu() != nullptr ? KILN_BACKEND_VULKAN : KILN_BACKEND_CPU;
+}
+
+kiln_stream_info Fitted(kiln_stream_info stream, const PictureView& picture) {
+  stream.width = picture.width;
+  stream.height = picture.height;
+  stream.color = Merge(stream.color, YcbcrColorOf(picture));
+  stream.found_color = {};
+  CheckColor(stream.color);
+  if (picture.format.is_rgb() && !IsKnown(stream.color.primaries) &&
+      !IsKnown(stream.color.transfer)) {
+    stream.color.primaries = KILN_PRIMARIES_BT709;
+    stream.color.transfer = KILN_TRANSFER_BT709;
+  }
+  CodecOf(stream.codec).fit(stream, picture);
+  return stream;
+}
+
 PictureView TargetOf(const kiln_decoder& decoder, const kiln_picture* picture) {
   const kiln_picture ours = ReadStruct(picture, "picture");
   const bool is_reduced =
@@ -56,8 +76,18 @@ using kiln::Require;
 using kiln::WriteStruct;
 
 kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size, kiln_stream_info* info) {
-  return Guard(
-      [&] { WriteStruct(CodecOf(codec).probe(BytesAt(frame, size, "frame")), info, "info"); });
+  return Guard([&] {
+    kiln_stream_info found = CodecOf(codec).probe(BytesAt(frame, size, "frame"));
+    found.found_color = found.color;
+    WriteStruct(found, info, "info");
+  });
+}
+
+kiln_status kiln_stream_fit(kiln_stream_info* stream, const kiln_picture* picture) {
+  return Guard([&] {
+    const auto shape = kiln::PictureView::ShapeOf(kiln::ReadStruct(picture, "picture"));
+    WriteStruct(kiln::Fitted(kiln::ReadStruct(stream, "stream"), shape), stream, "stream");
+  });
 }
 
 kiln_status kiln_verify(kiln_context* context, const kiln_stream_info* stream, const void* frame,
@@ -69,6 +99,7 @@ kiln_status kiln_verify(kiln_context* context, const kiln_stream_info* stream, c
     for (const std::string& message : findings.advice()) {
       if (advise != nullptr) advise(opaque, message.c_str());
     }
+    findings.RequireConformance();
   });
 }
 
@@ -85,6 +116,17 @@ kiln_status kiln_decoder_create(kiln_context* context, const kiln_stream_info* s
 }
 
 void kiln_decoder_destroy(kiln_decoder* decoder) { delete decoder; }
+
+kiln_status kiln_decoder_describe(const kiln_decoder* decoder, const void* frame, size_t size,
+                                  kiln_decoder_info* info) {
+  return Guard([&] {
+    const kiln::FrameDecoder& coder = *Require(decoder, "decoder").coder;
+    const kiln::Bytes bytes = BytesAt(frame, size, "frame");
+    kiln_decoder_info found = frame != nullptr ? coder.Describe(bytes) : kiln_decoder_info{};
+    found.backend = kiln::BackendOf(*decoder);
+    WriteStruct(found, info, "info");
+  });
+}
 
 kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
                         kiln_picture* picture) {
@@ -123,7 +165,11 @@ kiln_status kiln_encoder_create(kiln_context* context, const kiln_stream_info* s
 void kiln_encoder_destroy(kiln_encoder* encoder) { delete encoder; }
 
 kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_encoder_info* info) {
-  return Guard([&] { WriteStruct(Require(encoder, "encoder").coder->Describe(), info, "info"); });
+  return Guard([&] {
+    kiln_encoder_info found = Require(encoder, "encoder").coder->Describe();
+    found.backend = kiln::BackendOf(*encoder);
+    WriteStruct(found, info, "info");
+  });
 }
 
 kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
@@ -134,7 +180,7 @@ kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
     Require(encoder, "encoder").timer.Restart();
     const kiln::PictureView view =
         kiln::ViewOf(picture, encoder->info, KILN_ERROR_INVALID_ARGUMENT);
-    kiln::CheckColor(view.color);
+    encoder->CheckColorOf(view);
     const kiln_frame_options settings =
         kiln::WithBudget(options, encoder->coder->Describe(), capacity);
     *size = encoder->coder->Encode(view, settings, BytesAt(buffer, capacity, "buffer").data(),

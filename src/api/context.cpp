@@ -67,9 +67,14 @@ void Resources::Register(MutableBytes memory) {
 }
 
 void Resources::Release(const uint8_t* data) {
+  if (is_inherited()) return;
   if (gpu_) ReleaseFrom(*gpu_, data);
   const std::lock_guard lock(allocations_mutex_);
   allocations_.erase(data);
+}
+
+void Resources::ForgetRegistered() {
+  if (gpu_ && !is_inherited()) ForgetRegisteredWith(*gpu_);
 }
 
 kiln_stream_info CheckedStream(const kiln_context* context, const kiln_stream_info* stream) {
@@ -84,15 +89,25 @@ kiln_stream_info CheckedStream(const kiln_context* context, const kiln_stream_in
 using kiln::Guard;
 using kiln::Require;
 
+// A forked child cannot join its parent's threads or close its device, so it leaves them be.
+kiln_context::kiln_context(std::unique_ptr<kiln::Resources> made)
+    : resources(made.release(), [](const kiln::Resources* last) {
+        if (!last->is_inherited()) delete last;
+      }) {}
+
 kiln_status kiln_context_create(const kiln_context_options* options, kiln_context** context) {
   return Guard([&] {
     Require(context, "context") = nullptr;
     *context =
-        new kiln_context{std::make_shared<kiln::Resources>(kiln::ReadOptions(options, "options"))};
+        new kiln_context(std::make_unique<kiln::Resources>(kiln::ReadOptions(options, "options")));
   });
 }
 
-void kiln_context_destroy(kiln_context* context) { delete context; }
+void kiln_context_destroy(kiln_context* context) {
+  // The caller may now free that memory, though decoders keep the device alive.
+  if (context != nullptr) context->resources->ForgetRegistered();
+  delete context;
+}
 
 kiln_status kiln_context_describe(const kiln_context* context, kiln_context_info* info) {
   return Guard([&] {

@@ -20,6 +20,8 @@ class Resources {
   Resources(const kiln_context_options& options, std::shared_ptr<vulkan::Device> callers_gpu);
 
   [[nodiscard]] Cpu& cpu() { return cpu_; }
+  // Whether this is a forked child's copy.
+  [[nodiscard]] bool is_inherited() const { return cpu_.is_inherited(); }
   // Null without one.
   [[nodiscard]] vulkan::Device* gpu() const { return gpu_.get(); }
 
@@ -45,6 +47,7 @@ class Resources {
   uint8_t* Allocate(size_t size);
   void Register(MutableBytes memory);
   void Release(const uint8_t* data);
+  void ForgetRegistered();
 
  private:
   void Log(const std::string& message) const;
@@ -59,6 +62,10 @@ class Resources {
 }  // namespace kiln
 
 struct kiln_context {
+  explicit kiln_context(std::unique_ptr<kiln::Resources> made);
+  // For the library's own objects, which make decoders and encoders after the caller's is gone.
+  explicit kiln_context(std::shared_ptr<kiln::Resources> shared) : resources(std::move(shared)) {}
+
   std::shared_ptr<kiln::Resources> resources;
 };
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
-#include "picture/codec.hpp"
+#include "codec/codec.hpp"
 #include "vulkan/host_memory.hpp"
 
 namespace kiln {
@@ -31,5 +31,6 @@ const char* NameOf(const vulkan::Device& gpu) { return gpu.gpu().properties.devi
 uint8_t* AllocateFor(vulkan::Device& gpu, size_t size) { return gpu.host_memory().Allocate(size); }
 void RegisterWith(vulkan::Device& gpu, MutableBytes memory) { gpu.host_memory().Register(memory); }
 void ReleaseFrom(vulkan::Device& gpu, const uint8_t* data) { gpu.host_memory().Release(data); }
+void ForgetRegisteredWith(vulkan::Device& gpu) { gpu.host_memory().ForgetRegistered(); }
 
 }  // namespace kiln

@@ -22,5 +22,6 @@ const char* NameOf(const vulkan::Device& gpu);
 uint8_t* AllocateFor(vulkan::Device& gpu, size_t size);
 void RegisterWith(vulkan::Device& gpu, MutableBytes memory);
 void ReleaseFrom(vulkan::Device& gpu, const uint8_t* data);
+void ForgetRegisteredWith(vulkan::Device& gpu);
 
 }  // namespace kiln

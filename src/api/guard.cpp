@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <exception>
 #include <new>
+#include <stdexcept>
+#include <system_error>
 
 namespace kiln {
 namespace {
@@ -26,14 +28,26 @@ kiln_status Guard(FunctionRef<void()> body) noexcept {
     return Report(failure.status(), failure.what());
   } catch (const std::bad_alloc&) {
     return Report(KILN_ERROR_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::length_error& vector_too_long) {
+    return Report(KILN_ERROR_OUT_OF_MEMORY, vector_too_long.what());
+  } catch (const std::system_error& no_thread) {
+    return Report(KILN_ERROR_OUT_OF_MEMORY, no_thread.what());
   } catch (const std::exception& error) {
-    // The standard library throws these when it cannot have a thread or a vector that long.
-    return Report(KILN_ERROR_OUT_OF_MEMORY, error.what());
+    return Report(KILN_ERROR_INTERNAL, error.what());
   }
 }
 
 }  // namespace kiln
 
 const char* kiln_last_error(void) { return kiln::last_error.data(); }
+
+const char* kiln_status_name(kiln_status status) {
+  constexpr const char* kNames[] = {
+      "ok",          "invalid-argument", "corrupt",          "damaged",
+      "unsupported", "over-limit",       "buffer-too-small", "out-of-memory",
+      "no-gpu",      "device-lost",      "internal",         "io",
+      "not-ready"};
+  return static_cast<size_t>(status) < std::size(kNames) ? kNames[status] : nullptr;
+}
 
 uint32_t kiln_version(void) { return KILN_VERSION; }

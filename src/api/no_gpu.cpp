@@ -19,6 +19,7 @@ const char* NameOf(const vulkan::Device& /*gpu*/) { Refuse(); }
 uint8_t* AllocateFor(vulkan::Device& /*gpu*/, size_t /*size*/) { Refuse(); }
 void RegisterWith(vulkan::Device& /*gpu*/, MutableBytes /*memory*/) { Refuse(); }
 void ReleaseFrom(vulkan::Device& /*gpu*/, const uint8_t* /*data*/) { Refuse(); }
+void ForgetRegisteredWith(vulkan::Device& /*gpu*/) { Refuse(); }
 
 namespace pyrowave {
 

@@ -3,6 +3,7 @@
 #include "api/context.hpp"
 #include "api/guard.hpp"
 #include "picture/picture_copier.hpp"
+#include "picture/premultiplied.hpp"
 
 namespace kiln {
 
@@ -24,6 +25,25 @@ PictureView ViewOf(const kiln_picture* picture, const kiln_stream_info& stream,
 
 using kiln::Guard;
 using kiln::PictureView;
+
+kiln_status kiln_format_describe(kiln_pixel_format format, kiln_format_info* info) {
+  return Guard([&] {
+    const kiln::PixelFormat known(format);
+    kiln_format_info found{
+        .next = known.NextId(),
+        .chroma = known.chroma(),
+        .bit_depth = static_cast<uint32_t>(known.depth()),
+        .alpha_depth = static_cast<uint32_t>(known.has_alpha() ? known.alpha_depth() : 0),
+        .is_rgb = known.is_rgb() ? 1U : 0U,
+        .plane_count = static_cast<uint32_t>(known.plane_count())};
+    known.Name().copy(found.name, sizeof found.name - 1);
+    kiln::WriteStruct(found, info, "info");
+  });
+}
+
+uint32_t kiln_picture_matrix(const kiln_picture* picture) {
+  return picture != nullptr ? kiln::MatrixOf(picture->color, picture->width, picture->height) : 0;
+}
 
 kiln_status kiln_picture_measure(const kiln_picture* picture, size_t* size) {
   return Guard([&] {
@@ -58,15 +78,28 @@ kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from
                                             KILN_ERROR_BUFFER_TOO_SMALL);
     kiln::CheckColor(source.color);
     kiln::CheckColor(target.color);
-    const auto source_space =
-        kiln::SampleSpace::Of(source, kiln::Merge(target.color, kiln::UsualColor(source.color)));
+    kiln::CheckSameLight(source.color, target.color);
+    // Samples that state no matrix or range are taken to be in the target's already.
+    kiln_color assumed = kiln::Merge(source.color, kiln::YcbcrColorOf(target));
+    assumed.matrix = kiln::MatrixOf(assumed, from->width, from->height);
+    auto source_space = kiln::SampleSpace::Of(source, kiln::Merge(assumed, kiln::UsualColor({})));
+    source_space.color.matrix = assumed.matrix;
     const auto target_space = kiln::SampleSpace::Of(
         target, source_space.is_rgb
                     ? kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color))
                     : source_space.color);
     kiln::PictureCopier(kiln::Require(context, "context").resources->cpu())
-        .Convert(source, {source_space, target_space}, target);
+        .ConvertByField(source, {source_space, target_space}, target);
     to->color = target_space.color;
     to->field_order = source.field_order;
+  });
+}
+
+kiln_status kiln_picture_straighten(kiln_context* context, kiln_picture* picture,
+                                    kiln_alpha_mode mode) {
+  return Guard([&] {
+    kiln::Straighten(
+        PictureView::Of(kiln::ReadStruct(picture, "picture"), KILN_ERROR_INVALID_ARGUMENT), mode,
+        kiln::Require(context, "context").resources->cpu());
   });
 }

@@ -26,12 +26,7 @@ kiln_status kiln_pwv1_write_header(const kiln_stream_info* stream, void* buffer,
 }
 
 size_t kiln_pyrowave_usual_budget(const kiln_stream_info* stream) {
-  if (stream == nullptr) return 0;
-  const uint64_t pixels = std::min<uint64_t>(uint64_t{stream->width} * stream->height, UINT32_MAX);
-  const uint64_t bytes =
-      pixels * (stream->chroma == KILN_CHROMA_444 ? 600'000 : 400'000) / (uint64_t{1920} * 1080);
-  // Small pictures have denser detail.
-  return std::max<size_t>(bytes, 16'000);
+  return stream != nullptr ? kiln::pyrowave::UsualBudget(*stream) : 0;
 }
 
 kiln_status kiln_pyrowave_weighted_error(kiln_context* context, const kiln_stream_info* stream,

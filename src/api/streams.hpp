@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include "api/context.hpp"
 #include "api/guard.hpp"
-#include "picture/codec.hpp"
+#include "codec/codec.hpp"
+#include "picture/color.hpp"
 
 namespace kiln {
 
@@ -12,6 +14,13 @@ template <class Coder>
 struct Stream {
   Stream(const kiln_context* context, const kiln_stream_info* callers)
       : resources(Require(context, "context").resources), info(CheckedStream(context, callers)) {}
+  ~Stream() {
+    // The driver's threads and queues stayed in the parent process.
+    if (resources->is_inherited() && coder && coder->on_gpu() != nullptr)
+      std::ignore = coder.release();
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
 
   std::shared_ptr<Resources> resources;
   kiln_stream_info info;
@@ -31,4 +40,9 @@ struct kiln_decoder : kiln::Stream<kiln::FrameDecoder> {
 
 struct kiln_encoder : kiln::Stream<kiln::FrameEncoder> {
   using Stream::Stream;
+
+  void CheckColorOf(const kiln::PictureView& picture) const {
+    kiln::CheckColor(picture.color);
+    kiln::CheckSameLight(picture.color, info.color);
+  }
 };

@@ -2,7 +2,6 @@
 
 #include "api/pictures.hpp"
 #include "api/streams.hpp"
-#include "picture/color.hpp"
 #include "vulkan/images.hpp"
 #include "vulkan/imported_image.hpp"
 #include "vulkan/imported_semaphore.hpp"
@@ -69,6 +68,8 @@ class Import : public kiln_vulkan_imported {
     }
   }
 
+  [[nodiscard]] bool is_inherited() const { return resources_->is_inherited(); }
+
  private:
   std::shared_ptr<kiln::Resources> resources_;  // Keeps the device alive.
   std::optional<kiln::vulkan::ImportedImage> image_;
@@ -99,7 +100,7 @@ kiln_status kiln_vulkan_context_create(const kiln_context_options* options,
     const kiln_context_options settings = kiln::ReadOptions(options, "options");
     auto gpu = std::make_unique<kiln::vulkan::Device>(ReadStruct(device, "device"),
                                                       settings.time_gpu != 0);
-    *context = new kiln_context{std::make_shared<kiln::Resources>(settings, std::move(gpu))};
+    *context = new kiln_context(std::make_unique<kiln::Resources>(settings, std::move(gpu)));
   });
 }
 
@@ -130,7 +131,7 @@ kiln_status kiln_vulkan_encode(kiln_encoder* encoder, const kiln_vulkan_picture*
     kiln::QueuedEncoder& coder = OnGpu(Require(encoder, "encoder"));
     encoder->timer.Restart();
     const ImagePicture images(picture, work, encoder->info, Direction::kIntoBuffer);
-    kiln::CheckColor(images.view().color);
+    encoder->CheckColorOf(images.view());
     kiln::RequireArgument(kiln::ReadOptions(options, "options").budget != 0,
                           "a frame from images needs a budget");
     coder.Start(images.view(), kiln::WithBudget(options, encoder->coder->Describe(), SIZE_MAX),
@@ -156,5 +157,6 @@ kiln_status kiln_vulkan_import(kiln_context* context, const kiln_vulkan_handle* 
 }
 
 void kiln_vulkan_release(const kiln_vulkan_imported* imported) {
-  delete static_cast<const Import*>(imported);
+  const auto* ours = static_cast<const Import*>(imported);
+  if (ours != nullptr && !ours->is_inherited()) delete ours;
 }

@@ -62,7 +62,7 @@ void Cpu::ParallelFor(int tasks, int max_workers, FunctionRef<void(int, int)> ru
     }
   };
 
-  if (workers <= 1) {
+  if (workers <= 1 || is_inherited()) {
     work(0);
   } else if (host_parallel_for_ != nullptr) {
     const auto call = [](void* data, uint32_t worker) {

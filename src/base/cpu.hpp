@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/function_ref.hpp"
+#include "base/origin.hpp"
 #include "base/simd.hpp"
 #include "base/thread_pool.hpp"
 #include "framekiln/framekiln.h"
@@ -14,6 +15,7 @@ class Cpu {
 
   [[nodiscard]] const Simd& simd() const { return simd_; }
   [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] bool is_inherited() const { return origin_.is_inherited(); }
 
   // Returns when all tasks are done. Each thread starts on the same share of them every time, since
   // its cache holds what it made there before, and then helps the others. Tasks that run at the
@@ -22,10 +24,11 @@ class Cpu {
   void ParallelFor(int tasks, FunctionRef<void(int task)> run);
 
   [[nodiscard]] ThreadPool::StayAwake StayAwake(int workers = 1) {
-    return {pool_, std::min(workers, threads_) - 1};
+    return {pool_, is_inherited() ? 0 : std::min(workers, threads_) - 1};
   }
 
  private:
+  Origin origin_;
   Simd simd_;
   int threads_;
   kiln_parallel_for host_parallel_for_;

@@ -101,11 +101,49 @@ kiln_color YcbcrColorOf(const PictureView& picture) {
   return picture.format.is_rgb() ? kiln_color{own.primaries, own.transfer} : own;
 }
 
+kiln_color OverridesOf(const kiln_stream_info& stream) {
+  const auto unless_found = [&]<class Code>(Code kiln_color::* member) {
+    return stream.color.*member != stream.found_color.*member ? stream.color.*member : Code{};
+  };
+  return {unless_found(&kiln_color::primaries), unless_found(&kiln_color::transfer),
+          unless_found(&kiln_color::matrix), unless_found(&kiln_color::range),
+          unless_found(&kiln_color::siting)};
+}
+
 kiln_color UsualColor(const kiln_color& color) {
   return {
       .matrix = color.primaries == KILN_PRIMARIES_BT2020 ? KILN_MATRIX_BT2020 : KILN_MATRIX_BT709,
       .range = KILN_RANGE_LIMITED,
       .siting = KILN_SITING_CENTER};
+}
+
+uint32_t MatrixOf(const kiln_color& color, uint32_t width, uint32_t height) {
+  constexpr uint32_t kLastDefined = 17;
+  if (IsKnown(color.matrix) && color.matrix != 3 && color.matrix <= kLastDefined)
+    return color.matrix;
+  const bool is_standard_definition =
+      width < 1280 && height <= 576 && color.primaries != KILN_PRIMARIES_BT2020;
+  return is_standard_definition ? uint32_t{KILN_MATRIX_BT601} : UsualColor(color).matrix;
+}
+
+bool HasStandardPrimaries(const kiln_color& color) {
+  return IsOneOf(color.primaries, {0, 1, 2, 4, 5, 6, 7, 22});
+}
+
+bool HasStandardCurve(const kiln_color& color) {
+  return IsOneOf(color.transfer, {0, 1, 2, 4, 5, 6, 7, 11, 12, 13, 14, 15});
+}
+
+void CheckSameLight(const kiln_color& from, const kiln_color& to) {
+  const auto check = [&](const char* name, uint32_t kiln_color::* code, auto is_standard) {
+    if (IsKnown(from.*code) && IsKnown(to.*code) && from.*code != to.*code &&
+        !(is_standard(from) && is_standard(to))) {
+      Fail(KILN_ERROR_UNSUPPORTED, "the picture has H.273 ", name, " ", from.*code,
+           ", which cannot be converted to ", to.*code, "; convert it first, or label it alike");
+    }
+  };
+  check("primaries", &kiln_color::primaries, HasStandardPrimaries);
+  check("transfer", &kiln_color::transfer, HasStandardCurve);
 }
 
 void CheckColor(const kiln_color& color) {

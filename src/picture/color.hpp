@@ -20,10 +20,22 @@ kiln_color Merge(const kiln_color& preferred, const kiln_color& fallback);
 // What a picture says of its colour, less the matrix and range of RGB, which bind no Y'CbCr.
 kiln_color YcbcrColorOf(const PictureView& picture);
 
-// The matrix, range and siting to assume of a colour that states none.
+// The part of a stream's colour that holds whatever its frames state.
+kiln_color OverridesOf(const kiln_stream_info& stream);
+
+// The matrix, range and siting to give samples that are made without being told.
 kiln_color UsualColor(const kiln_color& color);
 
+// The matrix to read Y'CbCr by: the stated one, unless that is unknown or a reserved number.
+uint32_t MatrixOf(const kiln_color& color, uint32_t width, uint32_t height);
+
 void CheckColor(const kiln_color& color);
+// Nothing converts primaries or curves, so this refuses two that would look different.
+void CheckSameLight(const kiln_color& from, const kiln_color& to);
+
+// These all pass for BT.709's.
+bool HasStandardPrimaries(const kiln_color& color);
+bool HasStandardCurve(const kiln_color& color);
 
 struct Affine {
   float scale = 1;

@@ -37,6 +37,19 @@ void PictureCopier::Copy(const PictureView& from, const PictureView& to) {
   });
 }
 
+void PictureCopier::ConvertByField(const PictureView& from, const Conversion& conversion,
+                                   const PictureView& to) {
+  // Only 4:2:0 mixes rows. With fewer than three, its fields have no chroma of their own.
+  const bool has_420 =
+      conversion.from_chroma == KILN_CHROMA_420 || conversion.to_chroma == KILN_CHROMA_420;
+  if (from.field_order == KILN_PROGRESSIVE || !has_420 || conversion.KeepsSites() ||
+      from.height < 3) {
+    Convert(from, conversion, to);
+    return;
+  }
+  for (const int parity : {0, 1}) Convert(from.Field(parity), conversion, to.Field(parity));
+}
+
 void PictureCopier::Convert(const PictureView& from, const Conversion& conversion,
                             const PictureView& to) {
   const int tasks = TaskCount(from);

@@ -18,6 +18,8 @@ class PictureCopier {
   // Both have the same format.
   void Copy(const PictureView& from, const PictureView& to);
   void Convert(const PictureView& from, const Conversion& conversion, const PictureView& to);
+  // The same, but it keeps the fields of an interlaced picture apart.
+  void ConvertByField(const PictureView& from, const Conversion& conversion, const PictureView& to);
 
  private:
   struct Worker {

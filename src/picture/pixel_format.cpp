@@ -1,5 +1,7 @@
 #include "picture/pixel_format.hpp"
 
+#include <bit>
+
 #include "base/error.hpp"
 
 namespace kiln {
@@ -12,21 +14,21 @@ constexpr uint32_t k8To16 = 2 * k16 - k8;
 
 // clang-format off
 constexpr PixelFormat::Layout kLayouts[] = {
-  // id                       name                 packing                chroma           alpha  depths
-  {KILN_LAYOUT_YUV420,        "planar 4:2:0",      Packing::kPlanar,      KILN_CHROMA_420, false, k8To16},
-  {KILN_LAYOUT_YUV422,        "planar 4:2:2",      Packing::kPlanar,      KILN_CHROMA_422, false, k8To16},
-  {KILN_LAYOUT_YUV444,        "planar 4:4:4",      Packing::kPlanar,      KILN_CHROMA_444, false, k8To16},
-  {KILN_LAYOUT_YUVA420,       "planar 4:2:0:4",    Packing::kPlanar,      KILN_CHROMA_420, true,  k8To16},
-  {KILN_LAYOUT_YUVA422,       "planar 4:2:2:4",    Packing::kPlanar,      KILN_CHROMA_422, true,  k8To16},
-  {KILN_LAYOUT_YUVA444,       "planar 4:4:4:4",    Packing::kPlanar,      KILN_CHROMA_444, true,  k8To16},
-  {KILN_LAYOUT_SEMIPLANAR420, "semi-planar 4:2:0", Packing::kSemiPlanar,  KILN_CHROMA_420, false, k8To16},
-  {KILN_LAYOUT_SEMIPLANAR422, "semi-planar 4:2:2", Packing::kSemiPlanar,  KILN_CHROMA_422, false, k8To16},
-  {KILN_LAYOUT_UYVY,          "UYVY",              Packing::kUyvy,        KILN_CHROMA_422, false, k8},
-  {KILN_LAYOUT_V210,          "v210",              Packing::kV210,        KILN_CHROMA_422, false, k10},
-  {KILN_LAYOUT_RGB,           "RGB",               Packing::kInterleaved, KILN_CHROMA_444, false, k8 | k16},
-  {KILN_LAYOUT_RGBA,          "RGBA",              Packing::kInterleaved, KILN_CHROMA_444, true,  k8 | k16},
-  {KILN_LAYOUT_BGRA,          "BGRA",              Packing::kInterleaved, KILN_CHROMA_444, true,  k8 | k16},
-  {KILN_LAYOUT_RGB10A2,       "RGB10A2",           Packing::kRgb10a2,     KILN_CHROMA_444, true,  k10},
+  // id                       name        at 8 bits   packing                chroma           alpha  depths
+  {KILN_LAYOUT_YUV420,        "yuv420p",  "yuv420p",  Packing::kPlanar,      KILN_CHROMA_420, false, k8To16},
+  {KILN_LAYOUT_YUV422,        "yuv422p",  "yuv422p",  Packing::kPlanar,      KILN_CHROMA_422, false, k8To16},
+  {KILN_LAYOUT_YUV444,        "yuv444p",  "yuv444p",  Packing::kPlanar,      KILN_CHROMA_444, false, k8To16},
+  {KILN_LAYOUT_YUVA420,       "yuva420p", "yuva420p", Packing::kPlanar,      KILN_CHROMA_420, true,  k8To16},
+  {KILN_LAYOUT_YUVA422,       "yuva422p", "yuva422p", Packing::kPlanar,      KILN_CHROMA_422, true,  k8To16},
+  {KILN_LAYOUT_YUVA444,       "yuva444p", "yuva444p", Packing::kPlanar,      KILN_CHROMA_444, true,  k8To16},
+  {KILN_LAYOUT_SEMIPLANAR420, "p0",       "nv12",     Packing::kSemiPlanar,  KILN_CHROMA_420, false, k8To16},
+  {KILN_LAYOUT_SEMIPLANAR422, "p2",       "nv16",     Packing::kSemiPlanar,  KILN_CHROMA_422, false, k8To16},
+  {KILN_LAYOUT_UYVY,          "uyvy422",  "uyvy422",  Packing::kUyvy,        KILN_CHROMA_422, false, k8},
+  {KILN_LAYOUT_V210,          "v210",     nullptr,    Packing::kV210,        KILN_CHROMA_422, false, k10},
+  {KILN_LAYOUT_RGB,           "rgb48le",  "rgb24",    Packing::kInterleaved, KILN_CHROMA_444, false, k8 | k16},
+  {KILN_LAYOUT_RGBA,          "rgba64le", "rgba",     Packing::kInterleaved, KILN_CHROMA_444, true,  k8 | k16},
+  {KILN_LAYOUT_BGRA,          "bgra64le", "bgra",     Packing::kInterleaved, KILN_CHROMA_444, true,  k8 | k16},
+  {KILN_LAYOUT_RGB10A2,       "x2bgr10le", nullptr,   Packing::kRgb10a2,     KILN_CHROMA_444, true,  k10},
 };
 // clang-format on
 
@@ -42,8 +44,22 @@ PixelFormat::PixelFormat(kiln_pixel_format id) : depth_(static_cast<int>(id & 0x
     if (KILN_FORMAT(layout.id, depth_) == id) layout_ = &layout;
   }
   if (layout_ == nullptr) Fail(KILN_ERROR_INVALID_ARGUMENT, "unknown pixel format ", id);
-  RequireArgument(depth_ <= 16 && (layout_->depths >> depth_ & 1) != 0, layout_->name,
-                  " pictures do not come in ", depth_, " bits");
+  RequireArgument(depth_ <= 16 && (layout_->depths >> depth_ & 1) != 0, "pictures of layout ",
+                  int{layout_->id}, " do not come in ", depth_, " bits");
+}
+
+std::string PixelFormat::Name() const {
+  if (depth_ == 8) return layout_->name_at_8_bits;
+  if (layout_->depths != k8To16) return layout_->name;
+  const bool needs_zero = packing() == Packing::kSemiPlanar && depth_ < 10;
+  return Text(layout_->name, needs_zero ? "0" : "", depth_, "le");
+}
+
+kiln_pixel_format PixelFormat::NextId() const {
+  if (const uint32_t deeper = layout_->depths >> (depth_ + 1); deeper != 0)
+    return id() + 1 + std::countr_zero(deeper);
+  const Layout* next = layout_ + 1;
+  return next != std::end(kLayouts) ? KILN_FORMAT(next->id, std::countr_zero(next->depths)) : 0;
 }
 
 PixelFormat PixelFormat::Planar(kiln_chroma chroma, int depth, bool alpha) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "base/math.hpp"
 #include "framekiln/framekiln.h"
@@ -36,7 +37,8 @@ class PixelFormat {
  public:
   struct Layout {
     kiln_layout id;
-    const char* name;
+    const char* name;  // Over 8 bits. A layout that has every depth adds that.
+    const char* name_at_8_bits;
     Packing packing;
     kiln_chroma chroma;
     bool has_alpha;
@@ -47,6 +49,9 @@ class PixelFormat {
   static PixelFormat Planar(kiln_chroma chroma, int depth, bool alpha = false);
 
   [[nodiscard]] kiln_pixel_format id() const { return KILN_FORMAT(layout_->id, depth_); }
+  // In the order of the table. 0 after the last.
+  [[nodiscard]] kiln_pixel_format NextId() const;
+  [[nodiscard]] std::string Name() const;
   [[nodiscard]] Packing packing() const { return layout_->packing; }
   [[nodiscard]] kiln_chroma chroma() const { return layout_->chroma; }
   [[nodiscard]] bool has_alpha() const { return layout_->has_alpha; }

@@ -2,6 +2,7 @@
 
 #include "prores/cpu/decoder.hpp"
 #include "prores/cpu/encoder.hpp"
+#include "prores/settings.hpp"
 #include "prores/syntax/headers.hpp"
 #include "prores/syntax/verifier.hpp"
 
@@ -33,6 +34,6 @@ std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
 
 }  // namespace
 
-constinit const Codec kCodec{Probe, Verify, MakeDecoder, MakeEncoder};
+constinit const Codec kCodec{Probe, Verify, Fit, MakeDecoder, MakeEncoder};
 
 }  // namespace kiln::prores

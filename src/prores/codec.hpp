@@ -1,7 +1,7 @@
 // ProRes as the API sees it.
 #pragma once
 
-#include "picture/codec.hpp"
+#include "codec/codec.hpp"
 
 namespace kiln::prores {
 

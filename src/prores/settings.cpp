@@ -35,6 +35,22 @@ void CheckFieldOrder(kiln_field_order order, int height) {
 
 }  // namespace
 
+void Fit(kiln_stream_info& stream, const PictureView& picture) {
+  const PixelFormat& format = picture.format;
+  const bool may_hold_alpha = stream.profile == KILN_PROFILE_UNKNOWN ||
+                              Profile::Of(stream.profile).chroma == KILN_CHROMA_444;
+  if (stream.alpha_depth == 0 && format.has_alpha() && may_hold_alpha)
+    stream.alpha_depth = format.alpha_depth() > 8 ? 16 : 8;
+  if (stream.is_opaque != 0) stream.alpha_depth = 0;
+  stream.chroma = format.chroma();
+  stream.profile = ProfileFor(stream);
+  stream.chroma = Profile::Of(stream.profile).chroma;
+  stream.bit_depth = BitDepthOf(stream.chroma);
+  if (stream.field_order == KILN_PROGRESSIVE) stream.field_order = picture.field_order;
+  if (format.is_rgb())
+    stream.color = Merge(stream.color, {.matrix = UsualColor(stream.color).matrix});
+}
+
 Settings::Settings(const kiln_stream_info& stream, const kiln_encoder_options& options)
     : stream_(stream),
       profile_(Profile::Of(ProfileFor(stream))),
@@ -87,7 +103,7 @@ size_t Settings::HeaderBytes(int picture_count) const {
 
 int Settings::max_macroblock_rows() const { return 2 * GridOf(2).rows(); }
 
-kiln_encoder_info Settings::Sizes() const {
+kiln_encoder_info Settings::Describe() const {
   // A grey string takes 6 bits for its first DC value, 4 for its second and 1 for each other.
   const SliceGrid grid = GridOf(1);
   size_t grey_row = 0;
@@ -108,11 +124,17 @@ kiln_encoder_info Settings::Sizes() const {
     Fail(KILN_ERROR_OVER_LIMIT, "the alpha of such a picture may not fit a ProRes frame");
   const auto most = static_cast<size_t>(
       std::min<uint64_t>(least + macroblocks * blocks * 256, INT32_MAX - alpha));
+  const size_t nominal =
+      std::clamp(profile_.NominalFrameSize(header_.width, header_.height), least, most);
   return {.min_frame_size = least,
           .max_frame_size = most + alpha,
-          .default_budget =
-              std::clamp(profile_.NominalFrameSize(header_.width, header_.height), least, most),
-          .max_alpha_size = alpha};
+          .default_budget = nominal,
+          .max_alpha_size = alpha,
+          .usual_budget = nominal,
+          .profile = ProfileFor(stream_),
+          .chroma = header_.chroma,
+          .alpha_depth = stream_.alpha_depth,
+          .color = SignallableColor(stream_.color)};
 }
 
 }  // namespace kiln::prores

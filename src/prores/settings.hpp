@@ -6,6 +6,9 @@
 
 namespace kiln::prores {
 
+// Chooses what a stream leaves open, for pictures like this one.
+void Fit(kiln_stream_info& stream, const PictureView& picture);
+
 // What an encoder was asked for, checked and with the defaults filled in.
 class Settings {
  public:
@@ -24,7 +27,7 @@ class Settings {
   [[nodiscard]] size_t HeaderBytes(int picture_count) const;
   // These hold for either count of pictures.
   [[nodiscard]] int max_macroblock_rows() const;
-  [[nodiscard]] kiln_encoder_info Sizes() const;
+  [[nodiscard]] kiln_encoder_info Describe() const;
 
  private:
   kiln_stream_info stream_;

@@ -17,9 +17,21 @@ namespace {
 
 // What the frames of a picture signal.
 kiln_color EncodedColor(const kiln_stream_info& stream, const PictureView& picture) {
-  const kiln_color from_rgb{.range =
-                                picture.format.is_rgb() ? KILN_RANGE_FULL : KILN_RANGE_UNKNOWN};
-  return SignallableColor(Merge(stream.color, Merge(YcbcrColorOf(picture), from_rgb)));
+  return SignallableColor(Merge(stream.color, YcbcrColorOf(picture)));
+}
+
+void Fit(kiln_stream_info& stream, const PictureView& picture) {
+  const PixelFormat& format = picture.format;
+  const bool fits_420 =
+      format.chroma() == KILN_CHROMA_420 && picture.width % 2 == 0 && picture.height % 2 == 0;
+  stream.chroma = fits_420 ? KILN_CHROMA_420 : KILN_CHROMA_444;
+  // These are the depths that a PWV1 header holds.
+  if (stream.bit_depth == 0)
+    stream.bit_depth = format.depth() > 10 ? 16 : RoundUp(format.depth(), 2);
+  stream.alpha_depth = 0;
+  stream.field_order = KILN_PROGRESSIVE;
+  if (format.is_rgb()) stream.color = Merge(stream.color, {.range = KILN_RANGE_FULL});
+  stream.color = Merge(stream.color, SignallableColor(stream.color));
 }
 
 class Decoder final : public FrameDecoder, QueuedDecoder {
@@ -31,6 +43,12 @@ class Decoder final : public FrameDecoder, QueuedDecoder {
         is_on_gpu_(gpu != nullptr),
         backend_(gpu != nullptr ? MakeGpuDecoder(layout_, cpu, *gpu)
                                 : MakeCpuDecoder(layout_, cpu)) {}
+
+  [[nodiscard]] kiln_decoder_info Describe(Bytes frame) const override {
+    const int depth = stream_.bit_depth != 0 ? static_cast<int>(stream_.bit_depth) : 16;
+    return {.format = PixelFormat::Planar(stream_.chroma, depth).id(),
+            .color = FindFrameHeader(frame).ColorIn(stream_)};
+  }
 
   DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) override {
     index_.Open(frame);
@@ -63,8 +81,8 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
       : stream_(stream),
         layout_(stream.width, stream.height, stream.chroma),
         ladder_(layout_, stream.bit_depth != 0 ? static_cast<int>(stream.bit_depth) : 8),
+        color_(SignallableColor(stream.color)),
         is_on_gpu_(gpu != nullptr) {
-    SignallableColor(stream.color);  // Refuses now what every frame would.
     if (options.max_block_size != 0) {
       RequireArgument(options.max_block_size >= KILN_MIN_PACKET_SIZE, "max_block_size is at least ",
                       KILN_MIN_PACKET_SIZE, ", not ", options.max_block_size);
@@ -78,7 +96,10 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
   [[nodiscard]] kiln_encoder_info Describe() const override {
     return {.min_frame_size =
                 kHeaderBytes + size_t{4} * kEmptyBlockWords * layout_.coarsest_block_count(),
-            .max_frame_size = kHeaderBytes + size_t{4} * kMaxBlockWords * layout_.block_count()};
+            .max_frame_size = kHeaderBytes + size_t{4} * kMaxBlockWords * layout_.block_count(),
+            .usual_budget = UsualBudget(stream_),
+            .chroma = stream_.chroma,
+            .color = color_};
   }
 
   size_t Encode(const PictureView& picture, const kiln_frame_options& options, uint8_t* buffer,
@@ -137,6 +158,7 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
   kiln_stream_info stream_;
   Layout layout_;
   Ladder ladder_;
+  kiln_color color_;
   bool is_on_gpu_;
   int max_block_words_ = kMaxBlockWords;
   std::unique_ptr<EncoderBackend> backend_;
@@ -159,7 +181,15 @@ std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
 
 }  // namespace
 
-constinit const Codec kCodec{Probe, Verify, MakeDecoder, MakeEncoder};
+constinit const Codec kCodec{Probe, Verify, Fit, MakeDecoder, MakeEncoder};
+
+size_t UsualBudget(const kiln_stream_info& stream) {
+  const uint64_t pixels = std::min<uint64_t>(uint64_t{stream.width} * stream.height, UINT32_MAX);
+  const uint64_t bytes =
+      pixels * (stream.chroma == KILN_CHROMA_444 ? 600'000 : 400'000) / (uint64_t{1920} * 1080);
+  // Small pictures have denser detail.
+  return std::max<size_t>(bytes, 16'000);
+}
 
 std::array<double, kColorComponents> WeightedError(const kiln_stream_info& stream,
                                                    const PictureView& source, Bytes frame,
@@ -167,7 +197,7 @@ std::array<double, kColorComponents> WeightedError(const kiln_stream_info& strea
   const Layout layout(stream.width, stream.height, stream.chroma);
   FrameIndex index(layout);
   index.Build(frame);
-  const kiln_color color = Merge(stream.color, index.header().color);
+  const kiln_color color = index.header().ColorIn(stream);
   const Conversion conversion(SampleSpace::Of(source, color),
                               TransformSpace(stream, color, source));
   const auto errors = MeasureWeightedError(layout, source, conversion, index, simd);

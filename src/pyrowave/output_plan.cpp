@@ -24,7 +24,7 @@ SampleSpace TransformSpace(const kiln_stream_info& stream, const kiln_color& col
 
 OutputPlan::OutputPlan(const kiln_stream_info& stream, const FrameHeader& header,
                        const PictureView& view)
-    : transform(TransformSpace(stream, Merge(stream.color, header.color), view)),
+    : transform(TransformSpace(stream, header.ColorIn(stream), view)),
       picture(OutputSpace(transform, view)),
       to_codes{static_cast<float>(transform.codes_per_unit),
                static_cast<float>(transform.code_at_zero)},

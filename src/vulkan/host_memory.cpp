@@ -29,12 +29,17 @@ void HostMemory::Register(MutableBytes memory) {
   const size_t lead = reinterpret_cast<uintptr_t>(memory.data()) % page;
   Buffer buffer(device_, {memory.data() - lead, RoundUp(lead + memory.size(), page)});
   const std::lock_guard lock(mutex_);
-  regions_.try_emplace(memory.data(), Region{memory.size(), std::move(buffer)});
+  regions_.try_emplace(memory.data(), Region{memory.size(), std::move(buffer), true});
 }
 
 void HostMemory::Release(const uint8_t* data) {
   const std::lock_guard lock(mutex_);
   regions_.erase(data);
+}
+
+void HostMemory::ForgetRegistered() {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(regions_, [](const auto& entry) { return entry.second.is_registered; });
 }
 
 std::optional<HostMemory::Place> HostMemory::Find(Bytes memory) const {

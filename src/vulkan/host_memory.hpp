@@ -22,6 +22,7 @@ class HostMemory {
   void Register(MutableBytes memory);
   // Ignores memory that it does not know.
   void Release(const uint8_t* data);
+  void ForgetRegistered();
 
   [[nodiscard]] std::optional<Place> Find(Bytes memory) const;
 
@@ -29,6 +30,7 @@ class HostMemory {
   struct Region {
     size_t size;
     Buffer buffer;  // Whole pages, so it may start before the region.
+    bool is_registered = false;
   };
 
   void CheckCount() const;

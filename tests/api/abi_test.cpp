@@ -40,17 +40,24 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
   EXPECT_LAYOUT(kiln_plane, 24, AT(data, 0), AT(stride, 8), AT(size, 16));
   EXPECT_LAYOUT(kiln_picture, 136, AT(format, 4), AT(width, 8), AT(height, 12), AT(color, 16),
                 AT(field_order, 36), AT(planes, 40));
-  EXPECT_LAYOUT(kiln_stream_info, 80, AT(codec, 4), AT(width, 8), AT(height, 12), AT(chroma, 16),
+  EXPECT_LAYOUT(kiln_stream_info, 100, AT(codec, 4), AT(width, 8), AT(height, 12), AT(chroma, 16),
                 AT(bit_depth, 20), AT(color, 24), AT(rate_numerator, 44), AT(rate_denominator, 48),
                 AT(profile, 52), AT(aspect_numerator, 56), AT(aspect_denominator, 60),
-                AT(field_order, 64), AT(alpha_depth, 68), AT(is_opaque, 72), AT(encoder_id, 76));
+                AT(field_order, 64), AT(alpha_depth, 68), AT(is_opaque, 72), AT(encoder_id, 76),
+                AT(found_color, 80));
+  EXPECT_LAYOUT(kiln_format_info, 48, AT(next, 4), AT(chroma, 8), AT(bit_depth, 12),
+                AT(alpha_depth, 16), AT(is_rgb, 20), AT(plane_count, 24), AT(name, 28));
+  EXPECT_LAYOUT(kiln_decoder_info, 36, AT(backend, 4), AT(format, 8), AT(color, 12),
+                AT(field_order, 32));
   EXPECT_LAYOUT(kiln_stage_time, 24, AT(name, 0), AT(microseconds, 8), AT(on_gpu, 16));
   EXPECT_LAYOUT(kiln_timings, 392, AT(stage_count, 4), AT(stages, 8));
   EXPECT_LAYOUT(kiln_encoder_options, 40, AT(effort, 4), AT(max_block_size, 8), AT(slice_width, 12),
                 AT(flat_weights, 16), AT(luma_weights, 24), AT(chroma_weights, 32));
   EXPECT_LAYOUT(kiln_frame_options, 24, AT(budget, 8), AT(has_sequence, 16), AT(sequence, 20));
-  EXPECT_LAYOUT(kiln_encoder_info, 40, AT(min_frame_size, 8), AT(max_frame_size, 16),
-                AT(default_budget, 24), AT(max_alpha_size, 32));
+  EXPECT_LAYOUT(kiln_encoder_info, 88, AT(min_frame_size, 8), AT(max_frame_size, 16),
+                AT(default_budget, 24), AT(max_alpha_size, 32), AT(usual_budget, 40),
+                AT(backend, 48), AT(profile, 52), AT(chroma, 56), AT(alpha_depth, 60),
+                AT(color, 64));
   EXPECT_LAYOUT(kiln_packet, 16, AT(data, 0), AT(size, 8));
   EXPECT_LAYOUT(kiln_packets, 24, AT(count, 4), AT(critical_count, 8), AT(oversized_count, 12),
                 AT(packets, 16));

@@ -18,6 +18,14 @@ kiln_color AnyColor(Choices& choices) {
           static_cast<kiln_range>(choices.Below(3)), static_cast<kiln_siting>(choices.Below(3))};
 }
 
+// An encoder refuses primaries or a curve that contradict its stream's.
+kiln_color AnyColorFor(const kiln_stream_info& stream, Choices& choices) {
+  kiln_color color = AnyColor(choices);
+  if (stream.color.primaries != 0 && color.primaries != 0) color.primaries = stream.color.primaries;
+  if (stream.color.transfer != 0 && color.transfer != 0) color.transfer = stream.color.transfer;
+  return color;
+}
+
 // Of any shape, but of little area.
 kiln_stream_info AnyStream(kiln_codec codec, Choices& choices) {
   const uint32_t first = 1 + choices.Below(choices.Among({8, 40, 70, 140, 700}));
@@ -68,7 +76,7 @@ Encoded CheckEncoding(Choices& choices, const kiln_stream_info& stream,
   const kiln_picture shape{.format = choices.AnyFormat(),
                            .width = stream.width,
                            .height = stream.height,
-                           .color = AnyColor(choices)};
+                           .color = AnyColorFor(stream, choices)};
   std::array encoders{Encoder(choices.AnyContext(), stream, options),
                       Encoder(choices.AnyContext(), stream, options)};
   std::array pictures{choices.AnyPlacement(shape), choices.AnyPlacement(shape)};

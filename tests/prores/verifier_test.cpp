@@ -78,7 +78,7 @@ TEST_F(ProresVerifier, FailsEachRuleOfTheHeaders) {
   ExpectBreaks(WithByte(kPicture + 4, good_[kPicture + 4] - 1), "rule 4");
   ExpectBreaks(WithByte(kPicture + 9, good_[kPicture + 9] - 1), "rule 4");
   ExpectBreaks(WithByte(kFirstSlice + 2, 0x7F), "slice 0 at pixel (0, 0): rule 4");
-  for (const size_t offset : {10, 20, 25, 26})
+  for (const size_t offset : {10, 20, 26})
     ExpectBreaks(WithByte(offset, good_[offset] | 0x10), "rule 5");
   ExpectBreaks(WithByte(kPicture + 7, 0x31), "rule 5");
   ExpectBreaks(WithByte(kFirstSlice, 0x41), "rule 5");
@@ -116,6 +116,17 @@ TEST_F(ProresVerifier, FailsEachRuleOfTheStrings) {
   ExpectBreaks(CHANGE(slice.strings[1] = ""), "rule 7: Cb");
   ExpectBreaks(CHANGE(slice.strings[2] += Bits(32, '0')), "rule 8: Cr");
   ExpectBreaks(CHANGE(slice.strings[3] += Bits(32, '0')), "rule 8: alpha");
+}
+
+TEST_F(ProresVerifier, ReservedBitsThatApplesEncodersSetAreOnlyAdvice) {
+  Buffer bytes = WithByte(25, good_[25] | 0x40);
+  ExpectAdvice(bytes, "reserved bits");
+  std::ranges::copy(std::string_view("apl0"), &bytes[12]);
+  EXPECT_THAT(Verify(context_, stream_, bytes), testing::IsEmpty());
+}
+
+TEST_F(ProresVerifier, AnEncodersHabitDoesNotHideDamage) {
+  ExpectBreaks(CHANGE(frame.version = 0; slice.quant_index = 225), "rule 6");
 }
 
 TEST_F(ProresVerifier, AdvisesAgainstWhatApplesStreamsNeverDo) {

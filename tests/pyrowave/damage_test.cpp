@@ -165,6 +165,7 @@ TEST(Pwv1Header, HoldsTheStreamAndNamesWhatIsWrongWithIt) {
     };
   };
   reading(0, 'P')();
+  stream.found_color = stream.color;
   EXPECT_EQ(std::memcmp(&read, &stream, sizeof stream), 0);
   EXPECT_THAT(reading(0, 'p'), FailsWith(KILN_ERROR_CORRUPT, "not a PWV1 file"));
   EXPECT_THAT(reading(0, 'P', 23), FailsWith(KILN_ERROR_CORRUPT, "cut off after 23"));

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 #include <vector>
 
 #include "picture/picture_rows.hpp"
 #include "prores/cpu/concealment.hpp"
 #include "prores/cpu/row_decoder.hpp"
+#include "prores/stream_labels.hpp"
 
 namespace kiln::prores {
 namespace {
@@ -62,6 +62,7 @@ class CpuDecoder final : public FrameDecoder {
  public:
   CpuDecoder(const kiln_stream_info& stream, Cpu& cpu)
       : stream_(stream),
+        labels_(stream),
         cpu_(cpu),
         rows_per_task_(DivCeil(kMacroblocksPerTask,
                                DivCeil(static_cast<int>(stream.width), kMacroblockSide))) {
@@ -74,21 +75,21 @@ class CpuDecoder final : public FrameDecoder {
 
   [[nodiscard]] bool can_reduce() const override { return true; }
 
+  [[nodiscard]] kiln_decoder_info Describe(Bytes frame) const override {
+    return labels_.Describe(labels_.ReadHeader(frame));
+  }
+
   DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) override {
-    const FrameHeader header = FrameHeader::Read(frame);
-    if (std::cmp_not_equal(header.width, stream_.width) ||
-        std::cmp_not_equal(header.height, stream_.height)) {
-      Fail(KILN_ERROR_CORRUPT, "the frame is ", header.width, "x", header.height,
-           ", but the stream is ", stream_.width, "x", stream_.height);
-    }
+    const FrameHeader header = labels_.ReadHeader(frame);
     index_.Build(frame, header);
     faults_.resize(index_.slice_count());
-    // Some encoders stop stating the colour part of the way through.
-    frames_color_ = Merge(header.color, frames_color_);
-    const kiln_color color = Merge(stream_.color, frames_color_);
-    const OutputPlan plan(header, WithUsableMatrix(color, header.height), picture.format);
+    const kiln_decoder_info described = labels_.Describe(header);
+    labels_.Remember(header);
+    kiln_color usable = described.color;
+    usable.matrix = MatrixOf(usable, stream_.width, stream_.height);
+    const OutputPlan plan(header, usable, picture.format);
     const bool wants_alpha =
-        header.alpha_depth != 0 && stream_.is_opaque == 0 && picture.format.has_alpha();
+        PixelFormat(described.format).has_alpha() && picture.format.has_alpha();
     DecodeJob job{.frame = index_,
                   .reduction = ReductionOf(picture.width, picture.height, stream_),
                   .alpha_depth = wants_alpha ? picture.format.alpha_depth() : 0,
@@ -100,22 +101,13 @@ class CpuDecoder final : public FrameDecoder {
     timer.EndStage("parse");
 
     DecodeSlices(job, plan, picture);
-    DecodedFrame decoded{color, header.field_order, DescribeDamage()};
+    DecodedFrame decoded{described.color, header.field_order, DescribeDamage()};
     if (!decoded.damage.empty()) ConcealSlices(job, plan, picture);
     timer.EndStage("decode");
     return decoded;
   }
 
  private:
-  // For RGB pictures. Standard definition that states no matrix is BT.601.
-  static kiln_color WithUsableMatrix(kiln_color color, int height) {
-    if (!IsOneOf(color.matrix, {1, 4, 5, 6, 7, 9})) {
-      color.matrix = height <= 576 && !IsKnown(color.primaries) ? uint32_t{KILN_MATRIX_BT601}
-                                                                : UsualColor(color).matrix;
-    }
-    return color;
-  }
-
   [[nodiscard]] PictureView Target(const PictureView& picture, int index) const {
     return index_.header().picture_count() == 1 ? picture
                                                 : picture.Field(index_.header().ParityOf(index));
@@ -188,12 +180,12 @@ class CpuDecoder final : public FrameDecoder {
   }
 
   kiln_stream_info stream_;
+  StreamLabels labels_;
   Cpu& cpu_;
   int rows_per_task_;
   std::vector<Worker> workers_;
   FrameIndex index_;
   std::vector<const char*> faults_;
-  kiln_color frames_color_{};
 };
 
 }  // namespace

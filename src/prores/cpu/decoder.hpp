@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "picture/codec.hpp"
+#include "codec/codec.hpp"
 
 namespace kiln::prores {
 

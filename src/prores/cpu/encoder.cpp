@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/rate_control.hpp"
+#include "codec/rate_control.hpp"
 #include "prores/cpu/level_writer.hpp"
 #include "prores/cpu/row_transformer.hpp"
 #include "prores/cpu/trellis.hpp"
@@ -24,7 +24,7 @@ class CpuEncoder final : public FrameEncoder {
  public:
   CpuEncoder(const Settings& settings, kiln_effort effort, Cpu& cpu)
       : settings_(settings),
-        sizes_(settings.Sizes()),
+        sizes_(settings.Describe()),
         cpu_(cpu),
         writer_(LevelWriter::For(cpu.simd())),
         trellis_(effort == KILN_EFFORT_BEST ? &Trellis::For(cpu.simd()) : nullptr),

@@ -126,7 +126,7 @@ kiln_stream_info FrameHeader::ToStreamInfo() const {
                           .width = static_cast<uint32_t>(width),
                           .height = static_cast<uint32_t>(height),
                           .chroma = chroma,
-                          .bit_depth = chroma == KILN_CHROMA_444 ? 12U : 10U,
+                          .bit_depth = static_cast<uint32_t>(BitDepthOf(chroma)),
                           .color = color,
                           .rate_numerator = RatioOf(kRates, rate_code).numerator,
                           .rate_denominator = RatioOf(kRates, rate_code).denominator,

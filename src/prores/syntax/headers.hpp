@@ -48,6 +48,9 @@ struct FrameHeader {
   std::array<Matrix, 2> weights{kFlatWeights, kFlatWeights};
 };
 
+// Frames state no depth, and these are the usual ones.
+constexpr int BitDepthOf(kiln_chroma chroma) { return chroma == KILN_CHROMA_444 ? 12 : 10; }
+
 // 0 where the header has no code for it.
 uint8_t AspectCodeOf(const kiln_stream_info& stream);
 uint8_t RateCodeOf(const kiln_stream_info& stream);

@@ -33,25 +33,27 @@ class Verifier {
   }
 
  private:
+  [[nodiscard]] bool is_apples() const {
+    return header_.encoder_id == std::array{'a', 'p', 'l', '0'};
+  }
+
   void CheckFrameHeader() {
     const Bytes fields = frame_.subspan(FrameHeader::kPrefixBytes);
-    findings_.Require(
+    findings_.Expect(
         fields[3] == 1 || (header_.chroma == KILN_CHROMA_422 && header_.alpha_depth == 0),
         "rule 1: 4:4:4 and alpha need bitstream version 1");
-    findings_.Require(header_.frame_size == frame_.size(), "rule 4: the frame claims ",
-                      header_.frame_size, " bytes, but has ", frame_.size());
-    // Apple's own encoders have a private use for two of the reserved fields.
-    const bool has_private_bits = ((fields[12] & 0x03) | (fields[17] & 0xF0)) != 0;
-    const bool is_apples = header_.encoder_id == std::array{'a', 'p', 'l', '0'};
-    findings_.Require((fields[2] | (fields[12] & 0x30) | fields[18] | (fields[19] & 0xFC)) == 0 &&
-                          (is_apples || !has_private_bits),
-                      "rule 5: reserved bits of the frame header are set");
-    findings_.Advise(!has_private_bits,
-                     "reserved bits of the frame header are set, as Apple's encoders do");
+    findings_.Expect(header_.frame_size == frame_.size(), "rule 4: the frame claims ",
+                     header_.frame_size, " bytes, but has ", frame_.size());
+    // Apple's own encoders have a private use for two of the reserved fields, so every decoder
+    // takes those.
+    findings_.Expect((fields[2] | (fields[12] & 0x30) | fields[18] | (fields[19] & 0xFC)) == 0,
+                     "rule 5: reserved bits of the frame header are set");
+    findings_.Advise(is_apples() || ((fields[12] & 0x03) | (fields[17] & 0xF0)) == 0,
+                     "reserved bits of the frame header are set");
     for (const Matrix& weights : header_.weights) {
       const auto [least, most] = std::ranges::minmax(weights);
-      findings_.Require(least >= kMinWeight && most <= kMaxWeight,
-                        "rule 6: a weight is not 2 to 63");
+      findings_.Expect(least >= kMinWeight && most <= kMaxWeight,
+                       "rule 6: a weight is not 2 to 63");
     }
     findings_.Advise(fields[19] == 3, "the frame does not store both matrices");
     findings_.Advise(header_.first_picture == FrameHeader::kPrefixBytes + FrameHeader::kFixedBytes +
@@ -168,10 +170,10 @@ class Verifier {
            (count != width * visible_lines || !reader.RestIsZero())) {
       findings_.Require(reader.left() > 0, "rule 4: alpha ends after ", count, " values");
       const AlphaPair pair = ReadAlphaPair(reader, header_.alpha_depth);
-      findings_.Require(reader.left() >= 0, "rule 2: an alpha difference has no run");
+      findings_.Expect(reader.left() >= 0, "rule 2: an alpha difference has no run");
       value += pair.difference;
-      findings_.Require(!pair.is_short || (value >= 0 && value <= max_code),
-                        "rule 3: a short alpha difference wraps round");
+      findings_.Expect(!pair.is_short || (value >= 0 && value <= max_code),
+                       "rule 3: a short alpha difference wraps round");
       value &= max_code;
       count += pair.run;
     }
@@ -185,8 +187,8 @@ class Verifier {
   }
 
   void CheckPadding(const BitReader& reader, const char* name) {
-    findings_.Require(reader.left() < 32, "rule 8: ", name, " is padded with ", reader.left(),
-                      " zero bits");
+    findings_.Expect(reader.left() < 32, "rule 8: ", name, " is padded with ", reader.left(),
+                     " zero bits");
   }
 
   void CheckAgainst(const kiln_stream_info& container) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/rate_control.hpp"
+#include "codec/rate_control.hpp"
 #include "pyrowave/cpu/block_coder.hpp"
 #include "pyrowave/cpu/picture_transform.hpp"
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "base/cpu.hpp"
-#include "picture/codec.hpp"
+#include "codec/codec.hpp"
 #include "pyrowave/backend.hpp"
 
 namespace kiln::pyrowave {

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "base/rate_control.hpp"
+#include "codec/rate_control.hpp"
 #include "pyrowave/gpu/geometry.hpp"
 #include "vulkan/device_picture.hpp"
 #include "vulkan/frame_ring.hpp"

@@ -68,15 +68,22 @@ kiln_stream_info FrameHeader::ToStreamInfo() const {
           .color = color};
 }
 
+kiln_color FrameHeader::ColorIn(const kiln_stream_info& stream) const {
+  // Other encoders leave every bit zero, whatever their colour is.
+  constexpr kiln_color kBlank{KILN_PRIMARIES_BT709, KILN_TRANSFER_SRGB, KILN_MATRIX_BT709,
+                              KILN_RANGE_FULL, KILN_SITING_CENTER};
+  return Merge(color == kBlank ? stream.color : OverridesOf(stream), color);
+}
+
 kiln_color SignallableColor(const kiln_color& color) {
   // The primaries of standard definition, and all standard-range curves, pass for sRGB's.
   const bool is_wide = color.primaries == KILN_PRIMARIES_BT2020;
-  if (!is_wide && !IsOneOf(color.primaries, {0, 1, 2, 4, 5, 6, 7, 22})) {
+  if (!is_wide && !HasStandardPrimaries(color)) {
     Fail(KILN_ERROR_UNSUPPORTED, "PyroWave cannot signal H.273 primaries ", color.primaries,
          ", only those of BT.709 and BT.2020");
   }
   const bool is_pq = color.transfer == KILN_TRANSFER_PQ;
-  if (!is_pq && !IsOneOf(color.transfer, {0, 1, 2, 4, 5, 6, 7, 11, 12, 13, 14, 15})) {
+  if (!is_pq && !HasStandardCurve(color)) {
     Fail(KILN_ERROR_UNSUPPORTED, "PyroWave cannot signal H.273 transfer ", color.transfer,
          color.transfer == KILN_TRANSFER_HLG ? " (HLG)" : "", ", only the sRGB and PQ curves");
   }
@@ -105,6 +112,7 @@ kiln_stream_info ReadFileHeader(Bytes data) {
          ", not 0, 8, 10 or 16");
   }
   kiln_stream_info stream = FrameHeader::Read(&data[4]).ToStreamInfo();
+  stream.found_color = stream.color;
   stream.bit_depth = data[20];
   stream.rate_numerator = LoadLittle<uint32_t>(&data[12]);
   stream.rate_denominator = stream.rate_numerator != 0 ? LoadLittle<uint32_t>(&data[16]) : 0;

@@ -19,6 +19,8 @@ struct FrameHeader {
   static FrameHeader Read(const uint8_t* from);
   void Write(uint8_t* to) const;
   [[nodiscard]] kiln_stream_info ToStreamInfo() const;
+  // The frame's colour, given what a decoder's caller says of its stream.
+  [[nodiscard]] kiln_color ColorIn(const kiln_stream_info& stream) const;
 };
 
 // The nearest colour that a header can hold. A matrix that it cannot hold becomes one to convert

@@ -1,4 +1,4 @@
-#include "base/rate_control.hpp"
+#include "codec/rate_control.hpp"
 
 #include <algorithm>
 #include <climits>

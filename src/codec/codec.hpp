@@ -61,6 +61,8 @@ class FrameDecoder {
   virtual ~FrameDecoder() = default;
   virtual QueuedDecoder* on_gpu() { return nullptr; }
   [[nodiscard]] virtual bool can_reduce() const { return false; }
+  // All but the back end.
+  [[nodiscard]] virtual kiln_decoder_info Describe(Bytes frame) const = 0;
   virtual DecodedFrame Decode(Bytes frame, const PictureView& picture, StageTimer& timer) = 0;
 };
 
@@ -68,6 +70,7 @@ class FrameEncoder {
  public:
   virtual ~FrameEncoder() = default;
   virtual QueuedEncoder* on_gpu() { return nullptr; }
+  // All but the back end.
   [[nodiscard]] virtual kiln_encoder_info Describe() const = 0;
   // The budget lies within the described sizes, and the buffer holds it and any alpha.
   virtual size_t Encode(const PictureView& picture, const kiln_frame_options& options,
@@ -77,6 +80,8 @@ class FrameEncoder {
 struct Codec {
   kiln_stream_info (*probe)(Bytes frame);
   void (*verify)(const kiln_stream_info& container, Bytes frame, Findings& findings);
+  // The stream has the picture's size and labels already.
+  void (*fit)(kiln_stream_info& stream, const PictureView& picture);
   // These work on the CPU if `gpu` is null.
   std::unique_ptr<FrameDecoder> (*make_decoder)(const kiln_stream_info& stream, Cpu& cpu,
                                                 vulkan::Device* gpu);
