@@ -1,6 +1,6 @@
 #include "gpu.hpp"
 
-#include "../cli/timing.hpp"
+#include "../cli/support/timing.hpp"
 
 namespace kiln::bench {
 

@@ -10,7 +10,7 @@
 
 #include <fmt/format.h>
 
-#include "../cli/timing.hpp"
+#include "../cli/support/timing.hpp"
 #include "contender.hpp"
 
 namespace kiln::bench {

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "../cli/timing.hpp"
+#include "../cli/support/timing.hpp"
 #include "contender.hpp"
 #include "framekiln/pyrowave.h"
 #include "images.hpp"

@@ -1,31 +1,32 @@
-/* decode_file IN.pwv1 > OUT.rgba: a PyroWave file to raw RGBA pictures. */
-#include "pwv1_file.h"
+/* decode_file IN > OUT.rgba: a ProRes movie or a PyroWave file to raw RGBA pictures. To watch it:
+ *
+ *   decode_file clip.mov | ffplay -f rawvideo -pixel_format rgba -video_size 1920x1080 -
+ */
+#include "check.h"
+#include "framekiln/movie.h"
 
 int main(int argc, char** argv) {
-  require(argc == 2, "usage: decode_file IN.pwv1 > OUT.rgba");
-  kiln_stream_info stream;
-  FILE* input = open_pwv1(argv[1], &stream);
-
+  require(argc == 2, "usage: decode_file IN > OUT.rgba");
   const kiln_context_options options = {.struct_size = sizeof options,
                                         .backend = KILN_BACKEND_AUTO};
   kiln_context* context = NULL;
-  kiln_decoder* decoder = NULL;
+  kiln_movie* movie = NULL;
+  kiln_movie_info info = {.struct_size = sizeof info};
   check(kiln_context_create(&options, &context));
-  check(kiln_decoder_create(context, &stream, &decoder));
+  check(kiln_movie_open(context, argv[1], NULL, &movie));
+  check(kiln_movie_describe(movie, &info));
+
   kiln_picture picture = {.struct_size = sizeof picture,
                           .format = KILN_FORMAT_RGBA,
-                          .width = stream.width,
-                          .height = stream.height};
+                          .width = info.stream->width,
+                          .height = info.stream->height};
   const size_t picture_size = allocate_planes(context, &picture);
-
-  size_t size = 0;
-  for (const uint8_t* frame; (frame = read_pwv1_frame(input, &size)) != NULL;) {
-    check(kiln_decode(decoder, frame, size, &picture));
+  for (uint64_t frame = 0; frame < info.frame_count; ++frame) {
+    check(kiln_movie_decode(movie, frame, &picture));
     require(fwrite(picture.planes[0].data, picture_size, 1, stdout) == 1,
             "cannot write the output");
   }
-  fclose(input);
-  kiln_decoder_destroy(decoder);
+  kiln_movie_close(movie);
   kiln_context_destroy(context);
   return 0;
 }

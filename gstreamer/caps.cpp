@@ -58,7 +58,7 @@ kiln_color ColorOf(const GstVideoColorimetry& color, GstVideoChromaSite site) {
 }  // namespace
 
 void AddPads(GstElementClass* type, const Codec& codec, GstPadDirection raw_side) {
-  const Ref<GstCaps> raw = RawCaps(FormatsFor({.chroma = KILN_CHROMA_422, .bit_depth = 10}));
+  const Ref<GstCaps> raw = RawCaps(FormatsFor(KILN_FORMAT_YUV422P10));
   const Ref<GstCaps> coded(gst_caps_new_empty_simple(codec.media_type));
   for (const GstPadDirection side : {GST_PAD_SINK, GST_PAD_SRC}) {
     gst_element_class_add_pad_template(
@@ -67,7 +67,8 @@ void AddPads(GstElementClass* type, const Codec& codec, GstPadDirection raw_side
   }
 }
 
-std::vector<GstVideoFormat> FormatsFor(const kiln_stream_info& stream) {
+std::vector<GstVideoFormat> FormatsFor(kiln_pixel_format native) {
+  const kiln_format_info stream = Describe(native);
   std::vector<GstVideoFormat> formats;
   for (const auto& [format, ours] : SharedFormats()) formats.push_back(format);
   std::ranges::sort(formats, {}, [&](GstVideoFormat id) {
@@ -84,8 +85,6 @@ std::vector<GstVideoFormat> FormatsFor(const kiln_stream_info& stream) {
 Ref<GstCaps> RawCaps(const std::vector<GstVideoFormat>& formats) {
   return Ref<GstCaps>(gst_video_make_raw_caps(formats.data(), formats.size()));
 }
-
-kiln_chroma ChromaOf(const GstVideoInfo& info) { return ChromaOf(*info.finfo); }
 
 kiln_color ColorOf(const GstVideoInfo& info) { return ColorOf(info.colorimetry, info.chroma_site); }
 
@@ -115,11 +114,15 @@ void SetColor(const kiln_color& color, GstVideoInfo& info) {
   }
 }
 
+kiln_picture ShapeOf(const GstVideoInfo& info) {
+  return Sized<kiln_picture>({.format = SharedFormats().at(GST_VIDEO_INFO_FORMAT(&info)),
+                              .width = static_cast<uint32_t>(info.width),
+                              .height = static_cast<uint32_t>(info.height),
+                              .color = ColorOf(info)});
+}
+
 MappedPicture::MappedPicture(const GstVideoInfo& info, GstBuffer* buffer, GstMapFlags flags)
-    : kiln_picture(Sized<kiln_picture>({.format = SharedFormats().at(GST_VIDEO_INFO_FORMAT(&info)),
-                                        .width = static_cast<uint32_t>(info.width),
-                                        .height = static_cast<uint32_t>(info.height),
-                                        .color = ColorOf(info)})) {
+    : kiln_picture(ShapeOf(info)) {
   if (gst_video_frame_map(&frame_, &info, buffer, flags) == FALSE)
     throw std::runtime_error("cannot map a picture");
   if (GST_VIDEO_FRAME_IS_INTERLACED(&frame_)) {

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <optional>
+#include <string_view>
 
 #include "element_type.hpp"
 
@@ -46,10 +48,21 @@ class DecoderElement {
   gboolean Restart(GstVideoCodecState* input) {
     input_.reset(input);
     decoder_.reset();
+    output_.reset();
     return TRUE;
   }
 
+  [[nodiscard]] bool DropsLateFrames() const {
+    gboolean drops = FALSE;
+    g_object_get(base_, "qos", &drops, nullptr);
+    return drops != FALSE;
+  }
+
   GstFlowReturn Handle(Ref<GstVideoCodecFrame> frame) {
+    // A frame that is late already would be dropped after decoding, and make the next ones later.
+    if (output_ && DropsLateFrames() &&
+        gst_video_decoder_get_max_decode_time(base_, frame.get()) < 0)
+      return gst_video_decoder_drop_frame(base_, frame.release());
     GstFlowReturn flow = GST_FLOW_OK;
     try {
       flow = Decode(*frame);
@@ -67,8 +80,16 @@ class DecoderElement {
 
   GstFlowReturn Decode(GstVideoCodecFrame& frame) {
     const MappedBuffer input(frame.input_buffer, GST_MAP_READ);
-    const kiln_stream_info stream = StreamOf(input.bytes());
-    if ((!decoder_ || ShapeOf(stream) != ShapeOf(stream_)) && !Negotiate(stream)) {
+    const std::span<const uint8_t> bytes = WithOnePrefix(input.bytes());
+    const kiln_stream_info stream = StreamOf(bytes);
+    if (!decoder_ || stream.width != stream_.width || stream.height != stream_.height ||
+        (codec_.id == KILN_CODEC_PYROWAVE && stream.chroma != stream_.chroma)) {
+      output_.reset();
+      decoder_.emplace(properties.MakeContext(), stream);
+      stream_ = stream;
+    }
+    const kiln_decoder_info found = decoder_->Describe(bytes);
+    if ((!output_ || CapsOf(found) != CapsOf(negotiated_)) && !Negotiate(found)) {
       return GST_PAD_IS_FLUSHING(base_->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
     }
     if (const GstFlowReturn flow = gst_video_decoder_allocate_output_frame(base_, &frame);
@@ -78,7 +99,7 @@ class DecoderElement {
     std::optional<std::string> damage;
     {
       MappedPicture picture(output_->info, frame.output_buffer, GST_MAP_WRITE);
-      damage = decoder_->DecodeDespiteDamage(input.bytes(), picture);
+      damage = decoder_->DecodeDespiteDamage(bytes, picture);
     }
     if (damage) {
       GST_ELEMENT_WARNING(base_, STREAM, DECODE,
@@ -86,44 +107,52 @@ class DecoderElement {
                           (nullptr));
       GST_BUFFER_FLAG_SET(frame.output_buffer, GST_BUFFER_FLAG_CORRUPTED);
     }
-    if (stream.field_order != KILN_PROGRESSIVE)
+    if (found.field_order != KILN_PROGRESSIVE)
       GST_BUFFER_FLAG_SET(frame.output_buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-    if (stream.field_order == KILN_TOP_FIELD_FIRST)
+    if (found.field_order == KILN_TOP_FIELD_FIRST)
       GST_BUFFER_FLAG_SET(frame.output_buffer, GST_VIDEO_BUFFER_FLAG_TFF);
     return GST_FLOW_OK;
   }
 
-  // The caps' colour codes come before the frame's, but a frame knows its own range and siting.
+  // matroskademux puts a size and a signature before every ProRes frame, even one that has its own.
+  [[nodiscard]] std::span<const uint8_t> WithOnePrefix(std::span<const uint8_t> frame) const {
+    constexpr size_t kPrefixBytes = 8;
+    const bool has_two =
+        codec_.id == KILN_CODEC_PRORES && frame.size() > 2 * kPrefixBytes &&
+        std::ranges::equal(frame.subspan(kPrefixBytes + 4, 4), std::string_view("icpf"));
+    return has_two ? frame.subspan(kPrefixBytes) : frame;
+  }
+
+  // The frame's size, and what the caps say. The decoder merges those with what each frame says.
   [[nodiscard]] kiln_stream_info StreamOf(std::span<const uint8_t> frame) const {
     kiln_stream_info stream = Probe(codec_.id, frame);
     const GstStructure& caps = *gst_caps_get_structure(input_->caps, 0);
-    const kiln_color stated = ColorOf(caps);
-    for (const auto code : {&kiln_color::primaries, &kiln_color::transfer, &kiln_color::matrix}) {
-      if (IsKnown(stated.*code)) stream.color.*code = stated.*code;
-    }
-    if (stream.bit_depth == 0) {
-      int depth = 8;
-      gst_structure_get_int(&caps, "bit-depth", &depth);
-      stream.bit_depth = depth;
+    stream.color = ColorOf(caps);
+    stream.found_color = {};
+    int depth = 0;
+    if (codec_.id == KILN_CODEC_PRORES) {
+      stream.is_opaque =
+          gst_structure_get_int(&caps, "depth", &depth) != FALSE && depth == 24 ? 1 : 0;
+      stream.color.siting = KILN_SITING_UNKNOWN;
+    } else {
+      stream.bit_depth = gst_structure_get_int(&caps, "bit-depth", &depth) != FALSE ? depth : 8;
     }
     return stream;
   }
 
   // What needs new caps when it changes.
-  static std::array<uint32_t, 9> ShapeOf(const kiln_stream_info& stream) {
-    return {stream.width,
-            stream.height,
-            static_cast<uint32_t>(stream.chroma),
-            stream.alpha_depth,
-            static_cast<uint32_t>(stream.field_order),
-            stream.color.primaries,
-            stream.color.transfer,
-            stream.color.matrix,
-            static_cast<uint32_t>(stream.color.range)};
+  static std::array<uint32_t, 7> CapsOf(const kiln_decoder_info& frame) {
+    return {frame.format,
+            static_cast<uint32_t>(frame.field_order),
+            frame.color.primaries,
+            frame.color.transfer,
+            frame.color.matrix,
+            static_cast<uint32_t>(frame.color.range),
+            static_cast<uint32_t>(frame.color.siting)};
   }
 
-  [[nodiscard]] GstVideoFormat ChooseFormat(const kiln_stream_info& stream) const {
-    const std::vector<GstVideoFormat> formats = FormatsFor(stream);
+  [[nodiscard]] GstVideoFormat ChooseFormat(kiln_pixel_format native) const {
+    const std::vector<GstVideoFormat> formats = FormatsFor(native);
     const Ref<GstCaps> allowed(gst_pad_peer_query_caps(base_->srcpad, nullptr));
     for (const GstVideoFormat format : formats) {
       if (gst_caps_can_intersect(allowed.get(), RawCaps({format}).get()) != FALSE) return format;
@@ -131,25 +160,22 @@ class DecoderElement {
     return formats.front();
   }
 
-  bool Negotiate(const kiln_stream_info& stream) {
-    decoder_.reset();
-    Decoder decoder(properties.MakeContext(), stream);
-    const bool is_interlaced = stream.field_order != KILN_PROGRESSIVE;
+  bool Negotiate(const kiln_decoder_info& frame) {
+    const bool is_interlaced = frame.field_order != KILN_PROGRESSIVE;
     output_.reset(gst_video_decoder_set_interlaced_output_state(
-        base_, ChooseFormat(stream),
+        base_, ChooseFormat(frame.format),
         is_interlaced ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
-        stream.width, stream.height, input_.get()));
+        stream_.width, stream_.height, input_.get()));
     if (!output_) return false;
-    SetColor(stream.color, output_->info);
+    SetColor(frame.color, output_->info);
     if (is_interlaced) {
-      GST_VIDEO_INFO_FIELD_ORDER(&output_->info) = stream.field_order == KILN_TOP_FIELD_FIRST
+      GST_VIDEO_INFO_FIELD_ORDER(&output_->info) = frame.field_order == KILN_TOP_FIELD_FIRST
                                                        ? GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
                                                        : GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST;
     }
-    if (gst_video_decoder_negotiate(base_) == FALSE) return false;
-    stream_ = stream;
-    decoder_ = std::move(decoder);
-    return true;
+    negotiated_ = frame;
+    if (gst_video_decoder_negotiate(base_) == FALSE) output_.reset();
+    return output_ != nullptr;
   }
 
   GstVideoDecoder* base_;
@@ -157,6 +183,7 @@ class DecoderElement {
   Ref<GstVideoCodecState> input_;
   Ref<GstVideoCodecState> output_;
   kiln_stream_info stream_{};
+  kiln_decoder_info negotiated_{};
   std::optional<Decoder> decoder_;
 };
 

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "element_type.hpp"
-#include "framekiln/pyrowave.h"
 
 namespace kiln::gst {
 namespace {
@@ -39,22 +38,15 @@ class EncoderElement {
     input_.reset(gst_video_codec_state_ref(input));
     const GstVideoInfo& info = input->info;
     stream_ = {.codec = codec_.id,
-               .width = static_cast<uint32_t>(info.width),
-               .height = static_cast<uint32_t>(info.height),
+               .bit_depth = info.finfo->depth[0],
                .rate_numerator = static_cast<uint32_t>(info.fps_n),
                .rate_denominator = static_cast<uint32_t>(info.fps_d),
                .aspect_numerator = static_cast<uint32_t>(info.par_n),
-               .aspect_denominator = static_cast<uint32_t>(info.par_d)};
-    if (codec_.id == KILN_CODEC_PRORES) {
-      stream_.profile = ChooseProfile(info);
-      if (GST_VIDEO_INFO_HAS_ALPHA(&info) && stream_.profile >= KILN_PROFILE_4444)
-        stream_.alpha_depth = info.finfo->depth[3] > 8 ? 16 : 8;
-    } else {
-      const bool fits_420 =
-          ChromaOf(info) == KILN_CHROMA_420 && info.width % 2 == 0 && info.height % 2 == 0;
-      stream_.chroma = fits_420 ? KILN_CHROMA_420 : KILN_CHROMA_444;
-      stream_.bit_depth = info.finfo->depth[0];
-    }
+               .aspect_denominator = static_cast<uint32_t>(info.par_d),
+               .is_opaque = GST_VIDEO_INFO_HAS_ALPHA(&info) ? 0U : 1U};
+    if (codec_.id == KILN_CODEC_PRORES)
+      stream_.profile = ChooseProfile(Fit(stream_, ShapeOf(info)).profile);
+    stream_ = Fit(stream_, ShapeOf(info));
     encoder_.emplace(
         properties.MakeContext(), stream_,
         kiln_encoder_options{.effort = static_cast<kiln_effort>(properties[Properties::kEffort]),
@@ -63,25 +55,27 @@ class EncoderElement {
     return TRUE;
   }
 
-  [[nodiscard]] kiln_profile ChooseProfile(const GstVideoInfo& info) const {
+  // Of those that downstream takes, the nearest to the usual one, and the better of two as near.
+  [[nodiscard]] kiln_profile ChooseProfile(kiln_profile usual) const {
     if (properties[Properties::kProfile] != 0)
       return static_cast<kiln_profile>(properties[Properties::kProfile]);
     const Ref<GstCaps> allowed(gst_pad_get_allowed_caps(base_->srcpad));
-    if (allowed && gst_caps_get_size(allowed.get()) == 1) {
-      const kiln_profile asked = ProfileNamed(
-          gst_structure_get_string(gst_caps_get_structure(allowed.get(), 0), "variant"));
-      if (asked != KILN_PROFILE_UNKNOWN) return asked;
+    for (int distance = 0; allowed && distance < KILN_PROFILE_4444_XQ; ++distance) {
+      for (const int number : {usual + distance, usual - distance}) {
+        if (number < KILN_PROFILE_PROXY || number > KILN_PROFILE_4444_XQ) continue;
+        const auto profile = static_cast<kiln_profile>(number);
+        const Ref<GstCaps> caps(gst_caps_new_simple(codec_.media_type, "variant", G_TYPE_STRING,
+                                                    VariantOf(profile), nullptr));
+        if (gst_caps_can_intersect(allowed.get(), caps.get()) != FALSE) return profile;
+      }
     }
-    return GST_VIDEO_INFO_HAS_ALPHA(&info) || ChromaOf(info) == KILN_CHROMA_444 ? KILN_PROFILE_4444
-                                                                                : KILN_PROFILE_HQ;
+    return usual;
   }
 
   [[nodiscard]] size_t Budget(const kiln_encoder_info& sizes) const {
     if (properties[Properties::kBytesPerFrame] != 0) return properties[Properties::kBytesPerFrame];
     const uint64_t bytes_per_second = uint64_t{125} * properties[Properties::kBitrate];
-    if (bytes_per_second == 0)
-      return sizes.default_budget != 0 ? sizes.default_budget
-                                       : kiln_pyrowave_usual_budget(&stream_);
+    if (bytes_per_second == 0) return sizes.usual_budget;
     if (stream_.rate_numerator == 0)
       throw std::runtime_error("the video has no frame rate for bitrate; set bytes-per-frame");
     return std::max<uint64_t>(
@@ -111,7 +105,8 @@ class EncoderElement {
   void SetCaps(const kiln_stream_info& coded) {
     GstCaps* caps = gst_caps_new_empty_simple(codec_.media_type);
     if (codec_.id == KILN_CODEC_PRORES) {
-      gst_caps_set_simple(caps, "variant", G_TYPE_STRING, VariantOf(stream_.profile), nullptr);
+      gst_caps_set_simple(caps, "variant", G_TYPE_STRING, VariantOf(stream_.profile), "depth",
+                          G_TYPE_INT, stream_.alpha_depth != 0 ? 32 : 24, nullptr);
     } else {
       gst_caps_set_simple(caps, "bit-depth", G_TYPE_INT, static_cast<int>(stream_.bit_depth),
                           nullptr);

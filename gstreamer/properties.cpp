@@ -81,12 +81,4 @@ Context Properties::MakeContext() const {
 
 const char* VariantOf(kiln_profile profile) { return kProfiles[profile].value_nick; }
 
-kiln_profile ProfileNamed(const char* variant) {
-  for (const GEnumValue& profile : kProfiles) {
-    if (g_strcmp0(profile.value_nick, variant) == 0)
-      return static_cast<kiln_profile>(profile.value);
-  }
-  return KILN_PROFILE_UNKNOWN;
-}
-
 }  // namespace kiln::gst

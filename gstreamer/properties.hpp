@@ -36,6 +36,5 @@ class Properties {
 
 // As caps and the profile property name them.
 const char* VariantOf(kiln_profile profile);
-kiln_profile ProfileNamed(const char* variant);
 
 }  // namespace kiln::gst

@@ -101,6 +101,8 @@ else()
   target_sources(kiln_objects PRIVATE api/no_gpu.cpp)
 endif()
 
+add_subdirectory(movie)
+
 target_include_directories(kiln_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 # Encoders give the same bytes on every CPU, so the compiler must not fuse arithmetic.
 target_compile_options(kiln_objects PRIVATE -ffp-contract=off)

@@ -1,0 +1,33 @@
+// Files of frames that the library decodes, whatever their container.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "input/timeline.hpp"
+#include "input/tracks.hpp"
+
+namespace kiln::cli {
+
+using CodedFrame = std::span<const uint8_t>;
+
+class CodedReader {
+ public:
+  virtual ~CodedReader() = default;
+
+  [[nodiscard]] virtual Tracks& tracks() = 0;
+  // What to decode the frame in hand by, or at first the first frame.
+  [[nodiscard]] virtual const kiln_stream_info& stream() const = 0;
+  // What the container alone says.
+  [[nodiscard]] virtual const kiln_stream_info& container() const = 0;
+
+  // Moves to the next frame, and returns its time in the clip's time base. Nothing at the end;
+  // throws where the file is cut off.
+  virtual std::optional<FrameTime> Advance() = 0;
+  // The frame in hand, which is read only if it is asked for.
+  [[nodiscard]] virtual size_t frame_size() const = 0;
+  virtual CodedFrame Frame() = 0;
+};
+
+}  // namespace kiln::cli

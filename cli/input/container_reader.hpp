@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "ffmpeg/demuxer.hpp"
+#include "input/coded_reader.hpp"
+
+namespace kiln::cli {
+
+// ProRes that libavformat finds: in MXF, in Matroska, or in QuickTime that comes through a pipe.
+std::unique_ptr<CodedReader> ReadContainer(std::unique_ptr<Demuxer> demuxer);
+
+}  // namespace kiln::cli

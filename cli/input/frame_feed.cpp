@@ -1,0 +1,78 @@
+#include "input/frame_feed.hpp"
+
+#include "support/interrupts.hpp"
+
+namespace kiln::cli {
+namespace {
+
+// Sound that is this far behind its frames has ended or paused.
+constexpr int kMostSecondsBehind = 2;
+
+}  // namespace
+
+FrameFeed::FrameFeed(VideoInput& input, std::launch policy, bool fits_sound)
+    : input_(input),
+      policy_(policy),
+      fits_sound_(fits_sound),
+      share_before_(input.options().start > 0 ? input.tracks().ShareRead().value_or(0) : 0),
+      start_(input.options().start > 0 || fits_sound ? input.time().start : 0),
+      next_(std::async(std::launch::deferred, &FrameFeed::Read, this)) {
+  input.StartSoundAt(start_);
+}
+
+FrameFeed::~FrameFeed() { EndLiveInput(); }
+
+std::optional<FedFrame> FrameFeed::Next() {
+  std::optional<FedFrame> frame = next_.get();
+  if (frame) next_ = std::async(policy_, &FrameFeed::Read, this);
+  return frame;
+}
+
+// Both are times in ticks. With no `end`, the sound goes on to its own.
+std::vector<SoundChunk> FrameFeed::TakeSound(std::optional<int64_t> end, int64_t filled) {
+  const AVRational tick = input_.timeline().tick();
+  std::vector<SoundChunk> chunks;
+  for (size_t i = 0; i < input_.tracks().sound().size(); ++i) {
+    SoundTrack& track = input_.tracks().sound()[i];
+    auto bytes = track.TakeUntil(end ? track.PositionAt(*end, tick) : INT64_MAX,
+                                 fits_sound_ ? track.PositionAt(filled, tick) : 0);
+    if (!bytes.empty()) chunks.push_back({i, std::move(bytes)});
+  }
+  return chunks;
+}
+
+std::optional<FedFrame> FrameFeed::Read() {
+  const kiln_picture* picture = input_.Next();
+  if (picture == nullptr) {
+    input_.FinishSound(end_);
+    return std::nullopt;
+  }
+  const FrameTime time = input_.time();
+  ++frames_;
+  end_ = time.end();
+  const int64_t filled = end_ - int64_t{kMostSecondsBehind} * input_.timeline().tick().den;
+  return FedFrame{*picture,
+                  input_.index(),
+                  input_.reader() != nullptr ? input_.reader()->frame_size() : 0,
+                  {time.start - start_, time.duration},
+                  TakeSound(end_, filled),
+                  ShareDone()};
+}
+
+std::optional<double> FrameFeed::ShareDone() {
+  const int64_t limit = input_.options().frames;
+  const double of_range = static_cast<double>(frames_) / static_cast<double>(limit);
+  const std::optional<double> read = input_.tracks().ShareRead();
+  if (read && share_before_ < 1)
+    return std::max((*read - share_before_) / (1 - share_before_), of_range);
+  return limit != INT64_MAX ? std::optional(of_range) : std::nullopt;
+}
+
+std::vector<SoundChunk> FrameFeed::MoreSound() {
+  const bool may_outlast_video = input_.reached_end() && !fits_sound_;
+  auto chunks = TakeSound(may_outlast_video ? std::nullopt : std::optional(end_), end_);
+  input_.ReportTracksDamage();
+  return chunks;
+}
+
+}  // namespace kiln::cli

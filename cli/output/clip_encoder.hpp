@@ -1,0 +1,31 @@
+#pragma once
+
+#include "commands/commands.hpp"
+
+namespace kiln::cli {
+
+// An encoder with the stream and the budget that suit a clip.
+class ClipEncoder {
+ public:
+  ClipEncoder(const Context& context, kiln_codec codec, const Clip& clip, const Options& options);
+
+  [[nodiscard]] const kiln_stream_info& stream() const { return stream_; }
+  [[nodiscard]] const Encoder& encoder() const { return encoder_; }
+
+  // What the first picture fixes for an output of this --format.
+  [[nodiscard]] FixedByOutput FixedFor(const Clip& clip, const Options& options,
+                                       const std::string& format) const;
+
+  // Valid until the call after the next.
+  CodedFrame Encode(kiln_picture picture);
+
+ private:
+  std::string name_;
+  kiln_stream_info stream_;
+  Encoder encoder_;
+  size_t budget_ = 0;
+  std::vector<uint8_t> buffer_;
+  std::vector<uint8_t> last_buffer_;
+};
+
+}  // namespace kiln::cli

@@ -1,0 +1,29 @@
+target_sources(kiln_objects PRIVATE
+  ../api/movie.cpp
+  ../api/recorder.cpp
+  file.cpp
+  frame_file.cpp
+  labels.cpp
+  pcm.cpp
+  quicktime/atoms.cpp
+  quicktime/fragments.cpp
+  quicktime/frame_rate.cpp
+  quicktime/index_writer.cpp
+  quicktime/reader.cpp
+  quicktime/recording_file.cpp
+  quicktime/sample_table.cpp
+  quicktime/shown_samples.cpp
+  quicktime/sound_description.cpp
+  quicktime/sound_reader.cpp
+  quicktime/speakers.cpp
+  quicktime/tags.cpp
+  quicktime/text.cpp
+  quicktime/timecode_track.cpp
+  quicktime/track.cpp
+  quicktime/video_description.cpp
+  quicktime/writer.cpp
+  reader.cpp
+  storage.cpp
+  timecode.cpp
+)
+target_compile_definitions(kiln_objects PRIVATE _FILE_OFFSET_BITS=64)
