@@ -1,8 +1,9 @@
 /* vulkan_client IN.pwv1: decodes into images on the program's own device, two frames in flight.
  * A real client would wait for the same semaphore in the submission that samples each image, and if
  * that is on another queue family, make its images with VK_SHARING_MODE_CONCURRENT. */
+#include "check.h"
+#include "framekiln/movie.h"
 #include "framekiln/vulkan.h"
-#include "pwv1_file.h"
 
 enum { IMAGE_COUNT = 2 };
 
@@ -67,9 +68,6 @@ static void wait_for(VkDevice device, VkSemaphore timeline, uint64_t value) {
 
 int main(int argc, char** argv) {
   require(argc == 2, "usage: vulkan_client IN.pwv1");
-  kiln_stream_info stream;
-  FILE* input = open_pwv1(argv[1], &stream);
-
   kiln_vulkan_requirements needs = {.struct_size = sizeof needs};
   kiln_vulkan_device gpu = {.struct_size = sizeof gpu,
                             .get_instance_proc_addr = vkGetInstanceProcAddr};
@@ -77,26 +75,33 @@ int main(int argc, char** argv) {
   kiln_context* context = NULL;
   kiln_decoder* decoder = NULL;
   check(kiln_vulkan_context_create(NULL, &gpu, &context));
-  check(kiln_decoder_create(context, &stream, &decoder));
+  kiln_movie* movie = NULL;
+  kiln_movie_info info = {.struct_size = sizeof info};
+  check(kiln_movie_open(context, argv[1], NULL, &movie));
+  check(kiln_movie_describe(movie, &info));
+  check(kiln_decoder_create(context, info.stream, &decoder));
 
   VkImage images[IMAGE_COUNT];
   VkDeviceMemory memories[IMAGE_COUNT];
-  for (int i = 0; i < IMAGE_COUNT; ++i) images[i] = make_image(gpu.device, &stream, &memories[i]);
+  for (int i = 0; i < IMAGE_COUNT; ++i)
+    images[i] = make_image(gpu.device, info.stream, &memories[i]);
   const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL,
                                               VK_SEMAPHORE_TYPE_TIMELINE, 0};
   const VkSemaphoreCreateInfo semaphore = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline, 0};
   kiln_vulkan_semaphore decoded = {VK_NULL_HANDLE, 0};
   vk_check(vkCreateSemaphore(gpu.device, &semaphore, NULL, &decoded.semaphore));
 
-  size_t size = 0;
-  for (const uint8_t* frame; (frame = read_pwv1_frame(input, &size)) != NULL;) {
+  static uint8_t frame[16 << 20];
+  for (uint64_t number = 0; number < info.frame_count; ++number) {
+    size_t size = 0;
+    check(kiln_movie_read(movie, number, frame, sizeof frame, &size));
     if (++decoded.value > IMAGE_COUNT)
       wait_for(gpu.device, decoded.semaphore, decoded.value - IMAGE_COUNT);
     kiln_vulkan_picture picture = {
         .struct_size = sizeof picture,
         .format = KILN_FORMAT_BGRA,
-        .width = stream.width,
-        .height = stream.height,
+        .width = info.stream->width,
+        .height = info.stream->height,
         .images = {{.image = images[decoded.value % IMAGE_COUNT],
                     .format = VK_FORMAT_B8G8R8A8_UNORM,
                     .final_layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL}}};
@@ -107,7 +112,7 @@ int main(int argc, char** argv) {
   check(kiln_vulkan_decode_finish(decoder));
   printf("decoded %lu frames into images\n", (unsigned long)decoded.value);
 
-  fclose(input);
+  kiln_movie_close(movie);
   kiln_decoder_destroy(decoder);
   kiln_context_destroy(context);
   for (int i = 0; i < IMAGE_COUNT; ++i) {

@@ -9,8 +9,10 @@ set(KILN_VECTORS_DIR ${PROJECT_SOURCE_DIR}/../shared/vectors CACHE PATH "Streams
 add_library(kiln_test_support STATIC
   fuzz/choices.cpp
   fuzz/encoders.cpp
+  fuzz/movies.cpp
   fuzz/readers.cpp
   fuzz/seeds.cpp
+  model/atoms.cpp
   model/color.cpp
   model/dct.cpp
   model/prores_bits.cpp
@@ -20,6 +22,7 @@ add_library(kiln_test_support STATIC
   support/files.cpp
   support/guarded.cpp
   support/image.cpp
+  support/recordings.cpp
 )
 target_include_directories(kiln_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(kiln_test_support PUBLIC
@@ -40,7 +43,8 @@ function(kiln_add_tests target)
   target_link_libraries(${target} PRIVATE kiln_test_support)
   # The models do the heavy work, and the tests themselves compile much faster like this.
   target_compile_options(${target} PRIVATE -O0)
-  kiln_discover_tests(${target})
+  string(REGEX REPLACE "kiln_|_tests" "" label ${target})
+  kiln_discover_tests(${target} LABELS ${label})
 endfunction()
 
 kiln_add_tests(kiln_library_tests
@@ -50,6 +54,8 @@ kiln_add_tests(kiln_library_tests
   api/properties_test.cpp
   api/rules_test.cpp
   golden/golden_test.cpp
+  movie/reading_test.cpp
+  movie/recording_test.cpp
   picture/conversion_test.cpp
   prores/accuracy_test.cpp
   prores/damage_test.cpp
@@ -106,13 +112,18 @@ add_test(NAME ExportedSymbols COMMAND sh -c
 if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   find_package(nlohmann_json REQUIRED)
   kiln_add_tests(kiln_tool_tests
+    tool/changes_test.cpp
+    tool/checking_test.cpp
     tool/files_test.cpp
     tool/footage_test.cpp
+    tool/labels_test.cpp
     tool/limits_test.cpp
+    tool/live_test.cpp
     tool/odd_input_test.cpp
     tool/prores_decode_test.cpp
     tool/prores_encode_test.cpp
     tool/pyrowave_test.cpp
+    tool/quicktime_test.cpp
     tool/shell.cpp
     tool/sound_and_time_test.cpp
     tool/streaming_test.cpp

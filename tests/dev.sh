@@ -3,7 +3,7 @@
 
 library_packages=(cmake g++ glslc libhwy-dev libvulkan-dev mesa-vulkan-drivers ninja-build)
 sanitize_packages=("clang-$llvm" "libclang-rt-$llvm-dev" "llvm-$llvm")
-fuzzers=(Assembler ProresDecoder ProresEncoder Pwv1Reader PyrowaveDecoder PyrowaveEncoder Verifier)
+fuzzers=(Assembler MovieReader ProresDecoder ProresEncoder PyrowaveDecoder PyrowaveEncoder Verifier)
 
 # build_apart PRESET [TARGET...]
 build_apart() { build=$root/build/$1 build "$@"; }
@@ -28,7 +28,7 @@ check_races() {
   install "${build_packages[@]}" "${test_packages[@]}"
   install_toolchain
   build_apart races kiln_library_tests
-  run_ctest races -R 'Context|Properties|Golden|BestEffort|EncoderBytes' -E Vulkan
+  run_ctest races -R 'Context|ManyThreads|Properties|Golden|BestEffort|EncoderBytes' -E Vulkan
 }
 
 # The host's own headers must stay out of a cross build, so these two get a folder to themselves.
@@ -64,6 +64,24 @@ check_windows() {
   expect_same_bytes wine "$root/build/windows/kiln_fingerprint.exe"
 }
 
+# `./dev test` uses Debian's FFmpeg. This builds the tool against conda-forge's, in each version that
+# KILN_FFMPEG names, and has that version's programs make the inputs and judge the outputs.
+check_ffmpeg() {
+  install "${build_packages[@]}" "${test_packages[@]}"
+  build test
+  local version
+  for version in ${KILN_FFMPEG:-9}; do
+    local folder=$root/build/ffmpeg-$version
+    [[ -x $folder/conda/bin/ffmpeg ]] || conda_create "$folder/conda" "ffmpeg=$version.*=gpl*"
+    PKG_CONFIG_PATH=$folder/conda/lib/pkgconfig cmake -S "$root" --preset release -B "$folder" \
+      --log-level=WARNING >/dev/null
+    ninja -C "$folder" framekiln_tool >&2
+    mkdir -p "$folder/bin"
+    ln -sf ../framekiln ../conda/bin/{ffmpeg,ffprobe} "$folder/bin/"
+    KILN_TEST_PATH=$folder/bin run_ctest release -L tool -E 'Package|Past4GiB'
+  done
+}
+
 check_long() {
   install "${build_packages[@]}" "${test_packages[@]}"
   build test kiln_allocation_tests
@@ -71,7 +89,7 @@ check_long() {
 }
 
 run_check() {
-  (($# > 0)) || set -- sanitize races aarch64 windows long
+  (($# > 0)) || set -- sanitize races aarch64 windows ffmpeg long
   local check
   for check in "$@"; do
     declare -F "check_$check" >/dev/null || usage

@@ -7,13 +7,7 @@ web_packages=(cmake glslc ninja-build)
 install_toolchain() {
   local prefix=$root/build/toolchain
   if ! cmp -s "$root/web/toolchain.yml" "$prefix/toolchain.yml"; then
-    if ! command -v micromamba >/dev/null; then
-      echo "Emscripten and a newer Highway come by micromamba. Install that first." >&2
-      exit 1
-    fi
-    echo "Installing web/toolchain.yml into $prefix" >&2
-    rm -rf "$prefix"
-    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge -f "$root/web/toolchain.yml"
+    conda_create "$prefix" -f "$root/web/toolchain.yml"
     cp "$root/web/toolchain.yml" "$prefix"
   fi
 }

@@ -14,6 +14,10 @@ std::optional<Pulldown> FindPulldown(const AVCodecParameters& track,
   const AvOwner<AVCodecParserContext> parser = OpenParser(track.codec_id);
   const auto codec = Own(avcodec_alloc_context3(nullptr));
   if (!parser || avcodec_parameters_to_context(codec.get(), &track) < 0) return std::nullopt;
+#if LIBAVCODEC_VERSION_INT < AV_VERSION_INT(60, 12, 100)
+  // Otherwise H.264's parser gives the rate of fields.
+  codec->ticks_per_frame = 2;
+#endif
   std::map<int, size_t> frames_by_fields;
   for (const AvOwner<AVPacket>& packet : packets) {
     if (packet->size == 0) continue;

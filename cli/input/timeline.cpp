@@ -36,8 +36,9 @@ Timeline::Timeline(const Clip& clip) : time_base_(clip.time_base) {
     // A standard rate may have been rounded to milliseconds before, by Matroska.
     if (period.num == 1 || period.num == 1001) allow({1, 1000});
   }
-  // Film frames that are shown for two fields and for three start up to a field off their time.
-  if (clip.pulldown_rate.num != 0) allow(av_mul_q(period, {2, 5}));
+  // Film frames that are shown for two fields and for three start off their time, by up to a field
+  // and a half where stamps count whole frames of video.
+  if (clip.pulldown_rate.num != 0) allow(av_mul_q(period, {2, 3}));
   period_ = std::max<int64_t>(av_rescale_q(1, period, tick_), 1);
   longest_gap_ = std::min(int64_t{clip.longest_gap_seconds} * tick_.den, INT32_MAX - period_);
   origin_ = av_rescale_q(clip.origin, {1, AV_TIME_BASE}, tick_);

@@ -88,15 +88,19 @@ kiln_timecode TimecodeRun::ToTimecode() const {
   return timecode;
 }
 
-int64_t SlackFor(const kiln_stream_info& video, uint32_t ticks_per_second) {
-  return Rate::Of(video).TicksFor(1, ticks_per_second) / 4;
+int64_t SlackFor(const kiln_stream_info& video, const Counting& counting,
+                 uint32_t ticks_per_second) {
+  return std::min(Rate::Of(video).TicksFor(1, ticks_per_second),
+                  counting.rate.TicksFor(1, ticks_per_second)) /
+         4;
 }
 
 TimecodeRun TimecodeAt(const kiln_movie_info& info, int64_t time) {
   const std::span runs(info.timecodes, info.timecode_count);
   const auto next = std::ranges::upper_bound(runs.subspan(1), time, {}, &kiln_timecode::start);
-  return TimecodeRun::Of(*std::prev(next), *info.stream)
-      .From(Bounded(time), info.ticks_per_second, SlackFor(*info.stream, info.ticks_per_second));
+  const TimecodeRun run = TimecodeRun::Of(*std::prev(next), *info.stream);
+  return run.From(Bounded(time), info.ticks_per_second,
+                  SlackFor(*info.stream, run.counting, info.ticks_per_second));
 }
 
 }  // namespace kiln::movie

@@ -41,8 +41,9 @@ struct TimecodeRun {
   int64_t lead;
 };
 
-// The slack that suits a video: a quarter of its frame.
-int64_t SlackFor(const kiln_stream_info& video, uint32_t ticks_per_second);
+// A quarter of a frame or of a label, whichever is shorter.
+int64_t SlackFor(const kiln_stream_info& video, const Counting& counting,
+                 uint32_t ticks_per_second);
 
 // Of a movie that has timecode. Before its first run starts, that one counts backwards.
 TimecodeRun TimecodeAt(const kiln_movie_info& info, int64_t time);

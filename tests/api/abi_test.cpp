@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include "framekiln/movie.h"
 #include "framekiln/pyrowave.h"
 #include "framekiln/vulkan.h"
 
@@ -82,6 +83,35 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
                 AT(height, 24), AT(usage, 28), AT(flags, 32), AT(plane_count, 36),
                 AT(drm_modifier, 40), AT(plane_offsets, 48), AT(plane_strides, 80));
   EXPECT_LAYOUT(kiln_vulkan_imported, 32, AT(image, 0), AT(semaphore, 24));
+}
+
+TEST(Abi, ThoseOfMoviesDoToo) {
+  if (sizeof(void*) != 8) GTEST_SKIP() << "the numbers are for 64-bit systems";
+  EXPECT_LAYOUT(kiln_sound_track, 136, AT(format, 0), AT(sample_rate, 4), AT(channels, 8),
+                AT(is_disabled, 12), AT(speakers, 16), AT(language, 80), AT(title, 88), AT(id, 96),
+                AT(codec, 100), AT(edit_count, 108), AT(start, 112), AT(end, 120),
+                AT(packet_count, 128));
+  EXPECT_LAYOUT(kiln_timecode, 40, AT(label, 0), AT(start, 16), AT(lead, 24),
+                AT(rate_numerator, 32), AT(rate_denominator, 36));
+  EXPECT_LAYOUT(kiln_tag, 16, AT(key, 0), AT(value, 8));
+  EXPECT_LAYOUT(kiln_fraction, 8, AT(numerator, 0), AT(denominator, 4));
+  EXPECT_LAYOUT(kiln_aperture, 32, AT(width, 0), AT(height, 8), AT(x, 16), AT(y, 24));
+  EXPECT_LAYOUT(kiln_hdr_levels, 28, AT(chromaticities, 0), AT(max_luminance, 16),
+                AT(min_luminance, 20), AT(max_content, 24), AT(max_average, 26));
+  EXPECT_LAYOUT(kiln_movie_info, 232, AT(container, 4), AT(stream, 8), AT(ticks_per_second, 16),
+                AT(is_mirrored, 20), AT(rotation, 24), AT(alpha_mode, 28), AT(clean_aperture, 32),
+                AT(hdr, 64), AT(gamma, 96), AT(log_curve, 104), AT(icc_profile, 112),
+                AT(icc_profile_size, 120), AT(timecode_count, 124), AT(timecodes, 128),
+                AT(reel, 136), AT(title, 144), AT(language, 152), AT(tag_count, 156), AT(tags, 160),
+                AT(sound, 168), AT(sound_count, 176), AT(format, 180), AT(frame_count, 184),
+                AT(duration, 192), AT(declared, 200), AT(id, 208), AT(codec, 212),
+                AT(video_track_count, 220), AT(unread, 224));
+  EXPECT_LAYOUT(kiln_frame_time, 16, AT(start, 0), AT(duration, 8));
+  EXPECT_LAYOUT(kiln_movie_options, 48, AT(video_track, 4), AT(data, 8), AT(read, 16),
+                AT(opaque, 24), AT(size, 32), AT(is_lazy, 40), AT(any_codec, 44));
+  EXPECT_LAYOUT(kiln_movie_packet, 48, AT(size, 4), AT(offset, 8), AT(time, 16), AT(skip, 32),
+                AT(stream, 40));
+  EXPECT_LAYOUT(kiln_recorder_options, 24, AT(replace, 4), AT(write, 8), AT(opaque, 16));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 /* The headers are strict C99, and the shared library exports what they declare. */
 #include <stdio.h>
 
+#include "framekiln/movie.h"
 #include "framekiln/prores.h"
 #include "framekiln/pyrowave.h"
 #include "framekiln/vulkan.h"

@@ -44,6 +44,20 @@ TEST(Properties, PyrowaveEncodesAnyPictureAndSurvivesItsFrameSpoiled) {
   CheckCodec(KILN_CODEC_PYROWAVE, FuzzPyrowaveDecoder);
 }
 
+TEST(Properties, TheMovieReaderSurvivesSpoiledIndexes) {
+  ForEachSeed([](uint32_t seed) {
+    std::mt19937 random(seed);
+    Buffer file = MovieSeed(seed);
+    FuzzMovieReader(file);
+    // A finished movie's index comes last.
+    std::ranges::reverse(file);
+    for (int i = 0; i < 8; ++i)
+      file[random() % std::min<size_t>(file.size(), 2500)] = random() & 0xFF;
+    std::ranges::reverse(file);
+    FuzzMovieReader(file);
+  });
+}
+
 TEST(Properties, TheAssemblerSurvivesSpoiledPackets) {
   ForEachSeed([](uint32_t seed) {
     std::mt19937 random(seed);

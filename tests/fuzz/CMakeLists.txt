@@ -8,21 +8,12 @@ list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/src/)
 set_property(SOURCE ${kernels} TARGET_DIRECTORY kiln_objects
   APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
 
-foreach(name IN ITEMS Assembler ProresDecoder ProresEncoder Pwv1Reader PyrowaveDecoder PyrowaveEncoder Verifier)
+foreach(name IN ITEMS Assembler MovieReader ProresDecoder ProresEncoder PyrowaveDecoder PyrowaveEncoder Verifier)
   add_executable(fuzz_${name} entry.cpp)
   target_compile_definitions(fuzz_${name} PRIVATE KILN_FUZZ_TARGET=Fuzz${name})
   target_link_libraries(fuzz_${name} PRIVATE kiln_test_support kiln_objects)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
-
-find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libav REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil)
-list(APPEND reader av.cpp coded_stream.cpp file.cpp output_file.cpp pwv1.cpp sequence.cpp)
-list(TRANSFORM reader PREPEND ${PROJECT_SOURCE_DIR}/cli/)
-target_sources(fuzz_Pwv1Reader PRIVATE pwv1_reader.cpp ${reader})
-target_compile_options(fuzz_Pwv1Reader PRIVATE ${coverage})
-target_link_libraries(fuzz_Pwv1Reader PRIVATE fmt::fmt PkgConfig::libav)
 
 add_executable(write_seeds write_seeds.cpp)
 target_link_libraries(write_seeds PRIVATE kiln_test_support kiln_objects)

@@ -53,16 +53,4 @@ Buffer PacketsSeed(uint32_t seed) {
   return input;
 }
 
-Buffer Pwv1Seed(uint32_t seed) {
-  auto [stream, frame] = FuzzPyrowaveEncoder(EncoderSeed(seed));
-  if (stream.bit_depth == 12) stream.bit_depth = 16;
-  Buffer file(KILN_PWV1_HEADER_SIZE);
-  Check(kiln_pwv1_write_header(&stream, file.data(), file.size()));
-  for (uint32_t i = 0; i < seed % 3; ++i) {
-    AppendNumber(file, frame.size(), 4);
-    Append(file, frame);
-  }
-  return file;
-}
-
 }  // namespace kiln::test

@@ -18,8 +18,8 @@ void FuzzPyrowaveDecoder(Input input);
 void FuzzVerifier(Input input);
 // Packets, each behind its size in two bytes and a byte that tells what to do next, then choices.
 void FuzzAssembler(Input input);
-// A whole file. Only libFuzzer's build has this one.
-void FuzzPwv1Reader(Input input);
+// A whole file: QuickTime, PWV1 or bare frames.
+void FuzzMovieReader(Input input);
 
 struct Encoded {
   kiln_stream_info stream;
@@ -34,6 +34,6 @@ Encoded FuzzPyrowaveEncoder(Input input);
 Buffer EncoderSeed(uint32_t seed);
 Buffer FrameSeed(kiln_codec codec, uint32_t seed);
 Buffer PacketsSeed(uint32_t seed);
-Buffer Pwv1Seed(uint32_t seed);
+Buffer MovieSeed(uint32_t seed);
 
 }  // namespace kiln::test

@@ -14,9 +14,9 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   };
   const std::map<std::string, std::function<Buffer(uint32_t)>> makers{
       {"Assembler", PacketsSeed},
+      {"MovieReader", MovieSeed},
       {"ProresDecoder", std::bind_front(FrameSeed, KILN_CODEC_PRORES)},
       {"ProresEncoder", EncoderSeed},
-      {"Pwv1Reader", Pwv1Seed},
       {"PyrowaveDecoder", std::bind_front(FrameSeed, KILN_CODEC_PYROWAVE)},
       {"PyrowaveEncoder", EncoderSeed},
       {"Verifier", frame_of}};

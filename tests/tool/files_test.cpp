@@ -38,11 +38,14 @@ TEST_F(ToolFiles, AFailedWriteLeavesNothingAndHarmsNothing) {
   EXPECT_THAT(Files(), ElementsAre("in.y4m", "out.y4m"));
 }
 
-TEST_F(ToolFiles, AnInterruptLeavesNothing) {
-  MakeVideo("in.y4m", "", "320x240", 30);
-  Sh(R"(mkfifo pipe; framekiln encode pipe -o out.pwv1 & exec 3> pipe; cat in.y4m >&3
-        until ls .framekiln-*; do sleep 0.05; done; kill $!; wait)");
-  EXPECT_THAT(Files(), ElementsAre("in.y4m", "pipe"));
+TEST_F(ToolFiles, AnInterruptLeavesNothingOfAJobThatCanBeRunAgain) {
+  Must(
+      "printf 'YUV4MPEG2 W1280 H720 F25:1\\n' > in.y4m; for i in $(seq 600); do echo FRAME >> "
+      "in.y4m; truncate -s +1382400 in.y4m; done");
+  EXPECT_THAT(Sh("framekiln encode in.y4m -o out.mov --effort best --threads 1 & until ls "
+                 ".framekiln-* || ! kill -0 $!; do sleep 0.01; done; kill $!; wait $!"),
+              Exits(143));
+  EXPECT_THAT(Files(), ElementsAre("in.y4m"));
 }
 
 TEST_F(ToolFiles, NamesAreOnlyNames) {
@@ -61,8 +64,28 @@ TEST_F(ToolFiles, OtherPercentSignsAreNoPattern) {
     EXPECT_THAT(Files(pattern.substr(0, pattern.find('/'))), ElementsAre("00.png", "01.png"));
     EXPECT_EQ(Info("'" + pattern + "'")["frames"], 2);
   }
-  Must("framekiln decode in.y4m --frames 1 -o My%20dog.png");
-  EXPECT_TRUE(std::filesystem::exists("My%20dog.png"));
+  for (const std::string name : {"My%20dog.png", "50%done.PNG", "100%5days.png"}) {
+    Must("framekiln decode in.y4m --frames 1 -o " + name);
+    EXPECT_TRUE(std::filesystem::exists(name));
+  }
+  Must("framekiln decode in.y4m -o shot%03dv2.png");
+  EXPECT_TRUE(std::filesystem::exists("shot001v2.png"));
+}
+
+TEST_F(ToolFiles, ResultsThatCannotBePrintedAreAFailure) {
+  MakeVideo("in.y4m");
+  for (const std::string command : {"info in.y4m", "compare in.y4m in.y4m", "devices", "--help"})
+    EXPECT_THAT(Sh("framekiln " + command + " > /dev/full"), Exits(1)) << command;
+}
+
+TEST_F(ToolFiles, HelpAndErrorsAreInWordsForPeople) {
+  EXPECT_THAT(Sh("framekiln decode in.y4m --start 10:00:04:00"),
+              Exits(2, "--start: 10:00:04:00 is not a frame's number"));
+  EXPECT_THAT(Sh("framekiln encode in.y4m --profile best"),
+              Exits(2, "best is not one of proxy, lt"));
+  EXPECT_EQ(Must("for c in encode decode info verify compare quality bench help-file; do framekiln "
+                 "$c --help; done | grep -E 'INT|FLOAT|TEXT|[{[]0' || true"),
+            "");
 }
 
 TEST_F(ToolFiles, RedirectionsMayStartPartOfTheWayThroughAFile) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
+#include "model/atoms.hpp"
 #include "support/files.hpp"
 #include "tool/shell.hpp"
 
@@ -28,6 +30,41 @@ class FootageTest : public ShellTest {
     ASSERT_NE(at, std::string::npos) << from;
     text.replace(at + offset, bytes.size(), bytes);
     WriteFile(to, Buffer(text.begin(), text.end()));
+  }
+
+  // Copies a movie whose index comes last, with its atoms changed.
+  static void ChangeAtoms(const std::string& from, const std::string& to,
+                          const std::function<void(model::Atom&)>& change) {
+    model::Atom root = model::Atom::Parse(ReadFile(from));
+    change(root);
+    WriteFile(to, root.Write());
+  }
+
+  // Five frames of one colour, such as 0xC83CF0, or with alpha 0xC83CF0@0.5.
+  static std::string Flat(const std::string& color, const std::string& size = "64x32") {
+    return "-f lavfi -i color=" + color + ":s=" + size + ":r=25:d=0.2,format=rgba ";
+  }
+
+  // The last pixel of the last picture, as FFmpeg shows it.
+  static std::array<int, 4> LastPixel(const std::string& path, const std::string& options = "") {
+    Ffmpeg("-i " + path + " " + options +
+           " -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgba -f rawvideo pixels");
+    const Buffer pixels = ReadFile("pixels");
+    return {pixels.end()[-4], pixels.end()[-3], pixels.end()[-2], pixels.end()[-1]};
+  }
+
+  static auto IsColor(int red, int green, int blue, int alpha = 255) {
+    const auto near = [](int value) {
+      return testing::AllOf(testing::Ge(value - 3), testing::Le(value + 3));
+    };
+    return testing::ElementsAre(near(red), near(green), near(blue), near(alpha));
+  }
+
+  static int FrameCount(const std::string& path) {
+    return std::stoi(
+        Must("ffprobe -v quiet -select_streams v -count_packets -show_entries "
+             "stream=nb_read_packets -of csv=p=0 " +
+             path));
   }
 
   // Values with spaces between.

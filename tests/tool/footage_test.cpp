@@ -37,13 +37,14 @@ TEST_F(Footage, WebmKeepsItsAlphaAndDpxIsNotTakenForLinearLight) {
   Ffmpeg(std::string(kSmooth) + "-c:v libvpx-vp9 -pix_fmt yuva420p in.webm -frames:v 1 in.dpx");
   Must("framekiln encode in.webm -o webm.mov && framekiln encode in.dpx -o dpx.mov");
   EXPECT_EQ(Probe("webm.mov", "stream=profile,pix_fmt"), "4444 yuva444p12le");
-  EXPECT_EQ(Probe("dpx.mov", "stream=color_transfer"), "unknown");
+  EXPECT_EQ(Probe("dpx.mov", "stream=color_transfer"), "bt709");
 }
 
 TEST_F(Footage, AlphaThatStartsLaterIsNotDropped) {
   Ffmpeg(std::string(kSmooth) + "-frames:v 1 -pix_fmt rgb24 1.png -frames:v 1 -pix_fmt rgba 2.png");
   EXPECT_THAT(Sh("framekiln encode %d.png -o out.mov"), Exits(1, "--alpha 8"));
-  Must("framekiln encode %d.png -o out.mov --alpha 8");
+  EXPECT_EQ(FrameCount("out.mov"), 1);
+  Must("framekiln encode %d.png -fo out.mov --alpha 8");
   EXPECT_EQ(Probe("out.mov", "stream=pix_fmt,nb_frames"), "yuva444p12le 2");
 }
 

@@ -1,14 +1,13 @@
 // The plugin in real pipelines.
 
-#include "support/files.hpp"
-#include "tool/shell.hpp"
+#include "tool/footage_shell.hpp"
 
 namespace kiln::test {
 namespace {
 
 using testing::HasSubstr;
 
-class Gstreamer : public ShellTest {
+class Gstreamer : public FootageTest {
  protected:
   static std::string Command(const std::string& pipeline, const std::string& environment = "") {
     return environment +
@@ -93,6 +92,76 @@ TEST_F(Gstreamer, PyrowaveMakesARoundTripWithinItsBudget) {
            "--min-psnr 40");
     }
   }
+}
+
+TEST_F(Gstreamer, ADepthOf24MeansOpaqueBothWays) {
+  Ffmpeg(Flat("red@0.5") + "-c:v prores_ks -pix_fmt yuva444p10le matte.mov");
+  ChangeAtoms("matte.mov", "opaque.mov",
+              [](model::Atom& root) { root.First("stsd").body[91] = 24; });
+  for (const auto& [name, alpha] :
+       {std::pair<std::string, int>{"matte.mov", 128}, {"opaque.mov", 255}}) {
+    Launch("filesrc location=" + name +
+           " ! qtdemux ! kilnproresdec ! video/x-raw,format=RGBA ! filesink location=got");
+    EXPECT_NEAR(ReadFile("got").back(), alpha, 1) << name;
+  }
+  for (const auto& [format, depth] : {std::pair<std::string, int>{"Y444", 24}, {"RGBA", 32}}) {
+    Launch(Source("format=" + format) + " ! kilnproresenc ! qtmux ! filesink location=out.mov");
+    EXPECT_EQ(model::Atom::Parse(ReadFile("out.mov")).First("stsd").Field(90, 2), depth) << format;
+  }
+}
+
+TEST_F(Gstreamer, StatedCapsHoldOverBlankColourBits) {
+  // Full range with centred chroma leaves every bit zero, as upstream does.
+  Launch(
+      "videotestsrc num-buffers=1 ! "
+      "video/x-raw,format=I420,width=64,height=64,colorimetry=1:3:7:1,chroma-site=jpeg ! "
+      "kilnpyrowaveenc ! filesink location=frame");
+  ASSERT_EQ(ReadFile("frame")[7], 0);
+  const std::string text = Launch(
+      "filesrc location=frame blocksize=100000 ! "
+      "video/x-pyrowave,width=64,height=64,colorimetry=bt709,framerate=25/1 "
+      "! kilnpyrowavedec ! fakesink");
+  EXPECT_THAT(text, testing::ContainsRegex("x-raw[^\n]*colorimetry=.string.bt709"));
+}
+
+TEST_F(Gstreamer, FramesThatStopStatingTheirColourKeepIt) {
+  const std::string source =
+      Flat("0xC83CF0") +
+      "-frames:v 1 -c:v prores_ks -f rawvideo -vf "
+      "scale=out_color_matrix=bt2020,format=yuv422p10le,setparams=colorspace=";
+  Ffmpeg(source + "bt2020nc 0.icpf");
+  Ffmpeg(source + "unknown 1.icpf");
+  Launch(
+      "multifilesrc location=%d.icpf caps=video/x-prores,framerate=25/1 ! kilnproresdec ! "
+      "video/x-raw,format=RGBA ! filesink location=got");
+  const Buffer got = ReadFile("got");
+  ASSERT_EQ(got.size(), 2 * 64 * 32 * 4);
+  EXPECT_THAT(std::vector<int>(got.end() - 4, got.end()), IsColor(200, 60, 240));
+}
+
+TEST_F(Gstreamer, AListOfVariantsAndADoubledPrefixBothWork) {
+  Launch(
+      Source("format=UYVY") +
+      " ! kilnproresenc ! 'video/x-prores,variant={lt,proxy}' ! qtmux ! filesink location=out.mov");
+  EXPECT_EQ(Probe("out.mov", "stream=profile"), "LT");
+  KILN_REQUIRE_VECTORS()
+  Launch(
+      "filesrc location=$VECTORS/prores/bars-1080i-bff.mkv ! matroskademux ! kilnproresdec ! "
+      "filesink location=got");
+  Must("framekiln decode $VECTORS/prores/bars-1080i-bff.mkv -qo - --format raw | cmp - got");
+}
+
+// The sink is told that every frame is ten seconds late, so nothing here depends on speed.
+TEST_F(Gstreamer, LateFramesAreDroppedBeforeTheyAreDecoded) {
+  Ffmpeg(Pictures() + "-c:v prores_ks plain.mov");
+  Buffer bytes = ReadFile("plain.mov");
+  std::ranges::find_end(bytes, std::string_view("icpf")).front() = 'x';
+  WriteFile("in.mov", bytes);
+  const std::string pipeline =
+      "filesrc location=in.mov ! qtdemux ! kilnproresdec ! fakesink sync=true "
+      "ts-offset=-10000000000 ";
+  EXPECT_THAT(Launch(pipeline + "qos=false"), HasSubstr("frame 24 is left out"));
+  EXPECT_THAT(Launch(pipeline + "qos=true"), testing::Not(HasSubstr("frame 24 is left out")));
 }
 
 TEST_F(Gstreamer, DecodebinChoosesOursWhenItIsGivenTheRank) {

@@ -42,7 +42,7 @@ TEST_F(Package, TheToolAndThePluginRunFromAnyPrefix) {
 TEST_F(Package, HasAManualPageAndCompletions) {
   Install();
   const std::string page = Must("groff -man -Tascii -P-cbou -ww usr/share/man/man1/framekiln.1");
-  EXPECT_THAT(page, testing::AllOf(HasSubstr("--profile 4444|4444xq|hq"),
+  EXPECT_THAT(page, testing::AllOf(HasSubstr("--profile proxy|lt|standard"),
                                    testing::Not(HasSubstr("warning"))));
   const std::string complete =
       ". usr/share/bash-completion/completions/framekiln; try() { COMP_WORDS=(framekiln \"$@\"); "

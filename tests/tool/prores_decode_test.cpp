@@ -67,7 +67,7 @@ TEST_F(AppleMade, DecodesAsInFfmpegAndVerifies) {
     SCOPED_TRACE(entry.path());
     ExpectAsFfmpeg(entry.path(),
                    entry.path().extension() == ".icpf" ? "-f image2 -c:v prores" : "");
-    EXPECT_THAT(Sh("framekiln verify " + entry.path().string()), Exits(0));
+    EXPECT_THAT(Sh("framekiln verify --strict " + entry.path().string()), Exits(0));
     ++files;
   }
   EXPECT_GE(files, 13);

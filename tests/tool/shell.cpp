@@ -28,8 +28,9 @@ void ShellTest::TearDown() {
 
 Outcome ShellTest::Sh(const std::string& command) {
   setenv("COMMAND", command.c_str(), 1);
-  std::FILE* pipe =
-      popen(R"(PATH="$TOOLS:$PATH" bash -o pipefail -c "$COMMAND" 2>&1 </dev/null)", "r");
+  std::FILE* pipe = popen(
+      R"(PATH="${KILN_TEST_PATH:+$KILN_TEST_PATH:}$TOOLS:$PATH" bash -o pipefail -c "$COMMAND" 2>&1 </dev/null)",
+      "r");
   if (pipe == nullptr) throw std::runtime_error("cannot start a shell");
   std::string text;
   for (int c = std::fgetc(pipe); c != EOF; c = std::fgetc(pipe)) text += static_cast<char>(c);

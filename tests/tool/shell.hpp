@@ -30,7 +30,7 @@ class ShellTest : public testing::Test {
   void TearDown() override;
 
   // `framekiln` is the one just built in $TOOLS from $SOURCE, and $VECTORS the folder of other
-  // encoders' streams.
+  // encoders' streams. Programs in $KILN_TEST_PATH come first, such as another FFmpeg's.
   static Outcome Sh(const std::string& command);
   // Returns its text, and throws if it fails.
   static std::string Must(const std::string& command);

@@ -106,7 +106,9 @@ TEST_F(SoundAndTime, TimecodeRotationAspectAndTagsAreKept) {
   Ffmpeg(Pictures("30000/1001") + Noise() +
          "-vf setsar=4/3 -timecode '00:59:59;28' -metadata title=Dawn -metadata:s:v reel_name=A001 "
          "flat.mov");
-  Ffmpeg("-i flat.mov -c copy -metadata:s:v rotate=90 in.mov");
+  ChangeAtoms("flat.mov", "in.mov", [](model::Atom& root) {
+    root.First("tkhd").body.replace(40, 20, model::Words({0, 0xFFFF0000, 0, 0x10000, 0}));
+  });
   Must("framekiln encode in.mov -o out.mov && framekiln encode in.mov -o later.mov --start 2");
   EXPECT_EQ(Probe("out.mov",
                   "stream=sample_aspect_ratio:stream_tags=timecode:stream_side_data=rotation:"
@@ -125,9 +127,10 @@ TEST_F(SoundAndTime, TimecodeRotationAspectAndTagsAreKept) {
   EXPECT_EQ(Probe("out.mxf", "stream_tags=reel_name:format_tags=comment_title"), "A001 Dawn");
   for (const std::string output : {"out.mxf", "out.mkv"})
     EXPECT_EQ(Info(output)["timecode"], "00:59:59;28");
-  EXPECT_THAT(Must("framekiln encode in.mov -o out.pwv1"),
-              HasSubstr("does not keep the input's sound, pixel aspect, rotation, timecode, tags "
-                        "such as title\n"));
+  EXPECT_THAT(
+      Must("framekiln encode in.mov -o out.pwv1"),
+      HasSubstr("does not keep the input's sound, pixel aspect, rotation, timecode, reel, tags "
+                "such as title\n"));
 }
 
 TEST_F(SoundAndTime, TheDocumentedFarmJobGivesTheSameFramesAndSoundAsOneRun) {
@@ -157,6 +160,74 @@ TEST_F(SoundAndTime, RangesOfLongGopInputsMatchOneRun) {
          "--start 33) | cmp - all");
     EXPECT_EQ(Info(name)["frames"], 50);
   }
+}
+
+TEST_F(SoundAndTime, TheLastFramesOfAnOpenGroupAreNotLost) {
+  Ffmpeg(
+      "-f lavfi -i testsrc=s=320x240:r=30 -frames:v 90 -pix_fmt yuv420p -c:v libx264 -x264-params "
+      "open-gop=1:keyint=12 in.mp4");
+  EXPECT_EQ(Info("in.mp4")["frames"], 90);
+  EXPECT_EQ(Must("framekiln decode in.mp4 --start 84 -qo - --format raw | cksum"),
+            Must("ffmpeg -v error -i in.mp4 -f rawvideo - | tail -c $((6 * 115200)) | cksum"));
+}
+
+TEST_F(SoundAndTime, TracksThatStartBeforeZeroKeepAllTheirSound) {
+  const std::string source = Pictures("25", 40) + Noise(48000, 40) + "-c:v mpeg2video ";
+  // The clock of a transport stream wraps round at 95443.7 seconds.
+  for (const auto& [options, plain] :
+       {std::pair<std::string, std::string>{"-c:a mp2 -output_ts_offset 95412 in.ts",
+                                            "-c:a mp2 plain.ts"},
+        {"-c:a flac -output_ts_offset -1.2 -avoid_negative_ts disabled in.mkv",
+         "-c:a flac plain.mkv"}}) {
+    Ffmpeg(source + options);
+    Ffmpeg(source + plain);
+    const std::string extension = plain.substr(plain.rfind('.'));
+    Must("framekiln encode in" + extension + " -fo out.mov && framekiln encode plain" + extension +
+         " -fo plain.mov");
+    EXPECT_NEAR(std::stod(Probe("out.mov", "stream=duration", "a")), 40, 0.05) << options;
+    EXPECT_TRUE(SoundOf("out.mov") == SoundOf("plain.mov")) << options;
+    EXPECT_EQ(Probe("out.mov", "stream=start_time,nb_frames"),
+              Probe("plain.mov", "stream=start_time,nb_frames"));
+  }
+}
+
+TEST_F(SoundAndTime, SoftPulldownGivesTheFilmsFrames) {
+  Ffmpeg(
+      "-f lavfi -i testsrc2=s=352x256:r=24000/1001 -frames:v 96 -vf setsar=10/11 -pix_fmt yuv420p "
+      "-chroma_sample_location left film.y4m");
+  Must(
+      "mpeg2enc -v 0 -f 3 -b 4000 -p -o dvd.m2v < film.y4m && x264 --quiet --no-progress "
+      "--pulldown 32 --fake-interlaced -o disc.264 film.y4m");
+  Must(
+      "x264 --quiet --no-progress --pulldown 32 -o disc.mkv film.y4m && mplex -v 0 -f 3 -o dvd.mpg "
+      "dvd.m2v");
+  Ffmpeg("-i disc.mkv -c copy disc.ts");
+  for (const std::string input : {"dvd.m2v", "dvd.mpg", "disc.264", "disc.mkv", "disc.ts"}) {
+    Must("framekiln encode " + input + " -fo out.mov");
+    EXPECT_EQ(Probe("out.mov", "stream=field_order,r_frame_rate,avg_frame_rate,duration,nb_frames"),
+              "progressive 24000/1001 24000/1001 4.004000 96")
+        << input;
+  }
+}
+
+TEST_F(SoundAndTime, MxfTakesRoundedRatesAndSoundThatStartsFirst) {
+  for (const auto& [rate, input, exact] :
+       {std::tuple<std::string, std::string, std::string>{"2997/125", "in.mov", "24000/1001"},
+        {"2997/100", "in.mov", "30000/1001"},
+        {"60000/1001", "in.mkv", "60000/1001"},
+        {"25", "in.ts", "25/1"}}) {
+    Ffmpeg(Pictures(rate, 3) + Noise(48000, 3) +
+           (input == "in.ts" ? "" : "-c:v prores_aw -c:a pcm_s16le ") + input);
+    Must("framekiln encode " + input + " -fo out.mxf");
+    EXPECT_EQ(Probe("out.mxf", "stream=r_frame_rate"), exact);
+    EXPECT_EQ(FrameCount("out.mxf"), FrameCount(input)) << input;
+  }
+  // MP2's decoder starts 481 samples before the video.
+  EXPECT_THAT(Must("framekiln encode in.ts -fo out.mxf"),
+              HasSubstr("sound from before the first frame"));
+  Must("framekiln encode in.ts -o out.mov");
+  EXPECT_TRUE(SoundOf("out.mxf", 0, "-af atrim=end_sample=9000") ==
+              SoundOf("out.mov", 0, "-af atrim=start_sample=481:end_sample=9481"));
 }
 
 TEST_F(SoundAndTime, GroupsOfPicturesBeforeARangeAreNotDecoded) {

@@ -91,6 +91,19 @@ TEST_F(Examples, EncodeAndDecodeAFile) {
   EXPECT_THAT(Sh("$TOOLS/examples/decode_file in.y4m"), Exits(1, "not a PWV1 file"));
 }
 
+TEST_F(Examples, RecordAndPlayAProresMovie) {
+  Must("$TOOLS/examples/record_movie a.mov && framekiln verify --strict a.mov");
+  EXPECT_EQ(Must("ffprobe -v error -show_entries stream=codec_name,duration:stream_tags=timecode "
+                 "-select_streams v -of csv=p=0 a.mov"),
+            "prores,2.000000,01:00:00:00\n");
+  EXPECT_EQ(Must("ffmpeg -v error -i a.mov -vn -f s16le - | wc -c"), "192000\n");
+  EXPECT_THAT(Must("$TOOLS/examples/play_movie a.mov | tail -n 1"), "01:00:01:24\n");
+  Must(
+      "$TOOLS/examples/decode_file a.mov | cmp - <(framekiln decode a.mov -qo - --format raw "
+      "--pixel-format rgba)");
+  EXPECT_THAT(Sh("$TOOLS/examples/record_movie a.mov"), Exits(1, "File exists"));
+}
+
 TEST_F(Examples, StreamOverLoopback) {
   EXPECT_THAT(Must("$TOOLS/examples/udp_stream 0"), HasSubstr("60 whole"));
   EXPECT_THAT(CountsIn(Must("$TOOLS/examples/udp_stream 3")),

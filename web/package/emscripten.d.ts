@@ -7,11 +7,11 @@ type CName =
   | `pwv1_${'read' | 'write'}_header`
   | 'decode'
   | 'encode'
-  | 'encoder_describe'
+  | `${'decoder' | 'encoder' | 'format'}_describe`
   | 'last_error'
   | 'packetise'
   | 'probe'
-  | 'pyrowave_usual_budget'
+  | 'status_name'
   | 'verify'
   | `webgpu_${'measure' | 'plan_frame'}`;
 

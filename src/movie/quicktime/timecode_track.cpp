@@ -102,7 +102,7 @@ void ReadSamples(Track& track, const Counting& counting, uint32_t ticks, Runs& r
 std::vector<TimecodeRun> ReadRuns(Track& track, const Counting& counting,
                                   const ShownSamples& frames, const Labels& labels) {
   const uint32_t ticks = labels.info.ticks_per_second;
-  const Runs empty(ticks, SlackFor(labels.stream, ticks));
+  const Runs empty(ticks, SlackFor(labels.stream, counting, ticks));
   Runs of_samples = empty;
   try {
     ReadSamples(track, counting, ticks, of_samples);

@@ -3,13 +3,21 @@ import { uint } from './fields.ts';
 import { Resource } from './native.ts';
 import { Picture } from './picture.ts';
 import * as structs from './structs.ts';
-import type { Bytes, EncoderOptions, FrameOptions, Stream } from './types.ts';
+import type { Bytes, EncoderOptions, FrameInfo, FrameOptions, Stream } from './types.ts';
 
 export class Decoder extends Resource {
   /** @internal */
   constructor(context: Context, stream: Stream) {
     const { c } = context.native;
     super(context.native, context.create(c._kiln_decoder_create, stream), c._kiln_decoder_destroy);
+  }
+
+  /** Reads only the frame's header. */
+  describe(frame: Bytes): FrameInfo {
+    const { native, pointer } = this;
+    return native.structResult(structs.decoderInfo, (to) =>
+      native.c._kiln_decoder_describe(pointer, ...native.stage(frame, 'frame'), to),
+    );
   }
 
   /**
@@ -47,8 +55,7 @@ export class Encoder extends Resource {
       c._kiln_encoder_describe(this.pointer, to),
     );
     this.minFrameSize = info.minFrameSize;
-    this.defaultBudget =
-      info.defaultBudget || c._kiln_pyrowave_usual_budget(context.streamArgument(stream));
+    this.defaultBudget = info.usualBudget;
     this.#maxFrameSize = info.maxFrameSize;
     this.#maxAlphaSize = info.maxAlphaSize;
   }

@@ -1,21 +1,18 @@
-/** In the order of the C API's statuses, from 1. */
-export const errorCodes = [
-  'invalid-argument',
-  'corrupt',
-  'damaged',
-  'unsupported',
-  'over-limit',
-  'buffer-too-small',
-  'out-of-memory',
-  'no-gpu',
-  'device-lost',
-] as const;
-
 /**
  * After `corrupt` no picture came of the data. After `damaged` the whole picture was written, but
  * parts of it were filled in.
  */
-export type ErrorCode = (typeof errorCodes)[number];
+export type ErrorCode =
+  | 'invalid-argument'
+  | 'corrupt'
+  | 'damaged'
+  | 'unsupported'
+  | 'over-limit'
+  | 'buffer-too-small'
+  | 'out-of-memory'
+  | 'no-gpu'
+  | 'device-lost'
+  | 'internal';
 
 /** Every failure of the library. The message names the cause. */
 export class FramekilnError extends Error {

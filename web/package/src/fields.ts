@@ -33,10 +33,26 @@ function word<T>(
 export const uint: Field<number> = word((code) => code, checkedUint);
 export const flag: Field<boolean> = word(Boolean, Number);
 
+/** An array of characters that ends with a zero, and is only ever read. */
+export function text(bytes: number): Field<string> {
+  return {
+    words: bytes / 4,
+    read(memory, at) {
+      const letters = new Uint8Array(memory.buffer, 4 * at, bytes);
+      return String.fromCharCode(...letters.subarray(0, letters.indexOf(0)));
+    },
+    write: () => undefined,
+  };
+}
+
+/** The table may be filled later. */
 export function codes<const T extends string>(table: ReadonlyMap<T, number>): Field<T> {
-  const names = new Map([...table].map(([name, code]) => [code, name]));
+  function nameOf(wanted: number): T | undefined {
+    for (const [name, code] of table) if (code === wanted) return name;
+    return undefined;
+  }
   return word(
-    (code) => names.get(code) as T,
+    (code) => nameOf(code) as T,
     (value, name) =>
       table.get(value) ??
       refuse(`${name} is "${value}", not one of ${[...table.keys()].join(' ')}`),
@@ -46,6 +62,9 @@ export function codes<const T extends string>(table: ReadonlyMap<T, number>): Fi
 export function enumeration<const T extends string>(first: number, ...names: T[]): Field<T> {
   return codes(new Map(names.map((name, index) => [name, first + index])));
 }
+
+/** A member that the package has no use for. */
+export const unused: Field<undefined> = { words: 1, read: () => undefined, write: () => undefined };
 
 /** Reads as undefined if its first word is zero. */
 export function optional<T>(field: Field<T>): Field<T | undefined> {

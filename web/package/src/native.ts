@@ -1,9 +1,10 @@
 // Calls into the C API: its memory, its structs and its statuses.
 
 import type { Module } from '../generated/framekiln.js';
-import { errorCodes, FramekilnError, refuse } from './errors.ts';
+import { type ErrorCode, FramekilnError, refuse } from './errors.ts';
 import type { Field } from './fields.ts';
 import type { LoadedModule } from './module.ts';
+import { formatInfo, learnPixelFormats } from './structs.ts';
 import type { Bytes } from './types.ts';
 
 /** Arguments live in a ring of slots, which is longer than any call's list. */
@@ -32,6 +33,9 @@ export class Native {
     this.#module = module;
     this.#memory = memory;
     this.#slots = this.allocate(4 * slotWords * slotCount);
+    learnPixelFormats((format) =>
+      this.structResult(formatInfo, (to) => module._kiln_format_describe(format, to)),
+    );
   }
 
   get c(): Module {
@@ -49,8 +53,10 @@ export class Native {
 
   /** The error that a status stands for, or undefined for success. */
   errorOf(status: number): FramekilnError | undefined {
-    const code = errorCodes[status - 1];
-    return code && new FramekilnError(code, this.c.UTF8ToString(this.c._kiln_last_error()));
+    if (status === 0) return undefined;
+    const { c } = this;
+    const code = c.UTF8ToString(c._kiln_status_name(status)) as ErrorCode;
+    return new FramekilnError(code, c.UTF8ToString(c._kiln_last_error()));
   }
 
   check(status: number): void {

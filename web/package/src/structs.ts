@@ -1,12 +1,13 @@
 // The structs of the C API, member for member after struct_size. The library takes members that are
 // missing from the end as zero.
 
-import { codes, enumeration, flag, optional, record, uint } from './fields.ts';
+import { codes, enumeration, flag, optional, record, text, uint, unused } from './fields.ts';
 import type {
   Codec,
   Color,
   EncoderOptions,
   FieldOrder,
+  FrameInfo,
   PictureShape,
   PixelFormat,
   Ratio,
@@ -14,37 +15,28 @@ import type {
   Stream,
 } from './types.ts';
 
-function* pixelFormats(): Generator<[string, layout: number, depth: number]> {
-  const planar = ['yuv420p', 'yuv422p', 'yuv444p', 'yuva420p', 'yuva422p', 'yuva444p'];
-  for (const [index, name] of planar.entries()) {
-    for (let depth = 8; depth <= 16; depth++)
-      yield [`${name}${depth > 8 ? depth : ''}`, index + 1, depth];
+export const formatInfo = record({
+  next: uint,
+  chroma: unused,
+  bitDepth: unused,
+  alphaDepth: unused,
+  isRgb: unused,
+  planeCount: unused,
+  name: text(20),
+});
+
+const pixelFormats = new Map<PixelFormat, number>();
+
+/** Takes the formats' names from the library, which lists them from 8-bit 4:2:0 on. */
+export function learnPixelFormats(describe: (format: number) => { next: number; name: string }): void {
+  for (let format = (1 << 8) | 8; format !== 0; ) {
+    const { next, name } = describe(format);
+    pixelFormats.set(name.replace(/le$/, '') as PixelFormat, format);
+    format = next;
   }
-  yield ['nv12', 7, 8];
-  yield ['nv16', 8, 8];
-  for (const depth of [10, 12, 16]) {
-    yield [`p0${depth}`, 7, depth];
-    yield [`p2${depth}`, 8, depth];
-  }
-  yield ['uyvy422', 9, 8];
-  yield ['v210', 10, 10];
-  yield ['rgb24', 11, 8];
-  yield ['rgb48', 11, 16];
-  yield ['rgba', 12, 8];
-  yield ['rgba64', 12, 16];
-  yield ['bgra', 13, 8];
-  yield ['bgra64', 13, 16];
-  yield ['x2bgr10', 14, 10];
 }
 
-const pixelFormat = codes(
-  new Map(
-    [...pixelFormats()].map(([name, layout, depth]) => [
-      name as PixelFormat,
-      (layout << 8) | depth,
-    ]),
-  ),
-);
+const pixelFormat = codes(pixelFormats);
 const fieldOrder = enumeration<FieldOrder>(0, 'progressive', 'top-first', 'bottom-first');
 const ratio = optional(record<Ratio>({ numerator: uint, denominator: uint }));
 
@@ -76,7 +68,7 @@ export const contextOptions = record<{
   maxPixelsHigh: uint,
 });
 
-export const stream = record<Stream>({
+export const stream = record<Stream & { encoderId?: undefined }>({
   codec,
   width: uint,
   height: uint,
@@ -89,6 +81,15 @@ export const stream = record<Stream>({
   fieldOrder,
   alphaDepth: optional(uint),
   isOpaque: optional(flag),
+  encoderId: unused,
+  foundColor: color,
+});
+
+export const decoderInfo = record<FrameInfo & { backend?: undefined }>({
+  backend: unused,
+  format: pixelFormat,
+  color,
+  fieldOrder,
 });
 
 export interface PlaneStruct {
@@ -127,6 +128,7 @@ export const encoderInfo = record({
   maxFrameSize: uint,
   defaultBudget: uint,
   maxAlphaSize: uint,
+  usualBudget: uint,
 });
 
 export const packets = record({

@@ -61,6 +61,21 @@ export interface Stream {
   alphaDepth?: number;
   /** Makes a decoder ignore alpha, as a QuickTime depth of 24 asks. */
   isOpaque?: boolean;
+
+  /**
+   * Set by `probe` and `readPwv1Header`: the colour that they found. A member of `color` that still
+   * equals this one gives way to a frame that states another.
+   */
+  foundColor?: Color;
+}
+
+/** What a decoder makes of a frame, from its header, the stream and the frames before it. */
+export interface FrameInfo {
+  /** The planar format that holds its samples as they are. */
+  format: PixelFormat;
+  /** Where nothing states a matrix, it has the one that is assumed. */
+  color: Color;
+  fieldOrder: FieldOrder;
 }
 
 export interface PictureShape {

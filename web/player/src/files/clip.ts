@@ -1,4 +1,4 @@
-import type { Stream } from 'framekiln';
+import type { Color, Stream } from 'framekiln';
 
 /** The frames of a file, which are found one after another. */
 export interface Frames {
@@ -18,6 +18,8 @@ export interface Frames {
 export interface ClipInfo {
   name: string;
   stream: Stream;
+  /** What the pictures are shown in, if the stream alone does not say. */
+  color?: Color;
   title?: string;
   /** Degrees clockwise, after which the picture may be mirrored. */
   rotation?: number;

@@ -136,23 +136,33 @@ function isOpaque(index: Uint8Array, fourcc: string): boolean {
   return entry >= 0 && index[entry + 78] === 0 && index[entry + 79] === 24;
 }
 
-async function colorOf(track: InputVideoTrack, inFrames: Color = {}): Promise<Color> {
+/** What the container alone says. Decoders add what the frames say. */
+async function colorOf(track: InputVideoTrack): Promise<Color> {
   const { primaries, transfer, matrix, fullRange } = await track.getColorSpace();
   return {
-    primaries: primariesCodes[primaries ?? ''] ?? inFrames.primaries,
-    transfer: transferCodes[transfer ?? ''] ?? inFrames.transfer,
-    matrix: matrixCodes[matrix ?? ''] ?? inFrames.matrix,
+    primaries: primariesCodes[primaries ?? ''],
+    transfer: transferCodes[transfer ?? ''],
+    matrix: matrixCodes[matrix ?? ''],
     range: fullRange ? 'full' : undefined,
   };
 }
 
-async function probeFirstFrames(kiln: Framekiln, frames: Frames): Promise<Stream> {
+async function firstGoodFrame(kiln: Framekiln, frames: Frames): Promise<Uint8Array> {
   while (frames.count < maxFramesToProbe && (await frames.findNext())) {
-    const stream = probeProres(kiln, await frames.read(frames.count - 1));
-    if (stream) return stream;
+    const frame = await frames.read(frames.count - 1);
+    if (probeProres(kiln, frame)) return frame;
   }
   if (frames.count === 0) throw new Error('the movie holds no frames');
-  return kiln.probe('prores', await frames.read(0));
+  return frames.read(0);
+}
+
+function shownColor(kiln: Framekiln, stream: Stream, frame: Uint8Array): Color {
+  const decoder = kiln.createDecoder(stream);
+  try {
+    return decoder.describe(frame).color;
+  } finally {
+    decoder.close();
+  }
 }
 
 async function recover(kiln: Framekiln, pieces: Pieces, fault: string): Promise<Clip> {
@@ -194,14 +204,16 @@ export async function openMovie(kiln: Framekiln, pieces: Pieces): Promise<Clip> 
     throw new Error(`the movie's video is ${(await track.getCodec()) ?? fourcc}, not ProRes`);
 
   const frames = new MovieFrames(pieces, track, duration);
-  const probed = await probeFirstFrames(kiln, frames);
+  const frame = await firstGoodFrame(kiln, frames);
+  const probed = kiln.probe('prores', frame);
   const aspect = await track.getPixelAspectRatio();
   const resolution = await track.getTimeResolution();
   const frameTicks = Math.round((frames.timeOf(1) - frames.timeOf(0)) * resolution);
   const stream: Stream = {
     ...probed,
     profile,
-    color: await colorOf(track, probed.color),
+    color: await colorOf(track),
+    foundColor: undefined,
     rate: frameTicks > 0 ? { numerator: resolution, denominator: frameTicks } : probed.rate,
     aspect:
       aspect.num === aspect.den ? undefined : { numerator: aspect.num, denominator: aspect.den },
@@ -209,5 +221,6 @@ export async function openMovie(kiln: Framekiln, pieces: Pieces): Promise<Clip> 
   };
   const { title } = await input.getMetadataTags();
   const turn = { rotation: await track.getRotation(), isMirrored: await track.getFlip() };
-  return new Clip({ name: source.name, stream, title, ...turn }, frames);
+  const color = shownColor(kiln, stream, frame);
+  return new Clip({ name: source.name, stream, color, title, ...turn }, frames);
 }

@@ -1,4 +1,4 @@
-import type { Profile, Stream } from 'framekiln';
+import type { Color, Profile, Stream } from 'framekiln';
 import { assumedRate, rateOf } from '../files/clip.ts';
 
 const profileNames: Record<Profile, string> = {
@@ -46,7 +46,7 @@ export function describePicture(stream: Stream): string {
   );
 }
 
-export function describeColor({ color = {} }: Stream): string {
+export function describeColor(color: Color = {}): string {
   const standard = standards[color.primaries ?? 0] ?? standards[color.matrix ?? 0];
   return list(
     standard ?? 'Not stated',

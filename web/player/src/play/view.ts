@@ -25,7 +25,7 @@ export function showCover(text: string): void {
 }
 
 export function showClip(
-  { name, title, stream, rotation = 0, isMirrored }: ClipInfo,
+  { name, title, stream, color, rotation = 0, isMirrored }: ClipInfo,
   canvas: HTMLCanvasElement,
 ): void {
   document.title = `${name} · Framekiln`;
@@ -33,7 +33,7 @@ export function showClip(
   setText('title', title ?? '');
   setText('codec', describeCodec(stream));
   setText('picture', describePicture(stream));
-  setText('color', describeColor(stream));
+  setText('color', describeColor(color ?? stream.color));
 
   const { numerator = 1, denominator = 1 } = stream.aspect ?? {};
   const aspect = (stream.width * numerator) / (stream.height * denominator);
