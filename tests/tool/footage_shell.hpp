@@ -70,8 +70,11 @@ class FootageTest : public ShellTest {
   // Values with spaces between.
   static std::string Probe(const std::string& path, const std::string& entries,
                            const std::string& streams = "v") {
+    // Newer versions show a track again as part of a group.
     return Must("ffprobe -v error -select_streams " + streams + " -show_entries " + entries +
-                " -of default=nw=1:nk=1 '" + path + "' | xargs echo -n");
+                " -of default=nk=1 '" + path +
+                R"(' | sed -E '/^\[(STREAM_GROUP|PROGRAM)/,/^\[.(STREAM_GROUP|PROGRAM)/d; /^\[/d')"
+                " | xargs echo -n");
   }
   static Buffer SoundOf(const std::string& path, int track = 0, const std::string& options = "") {
     Ffmpeg("-i " + path + " -map 0:a:" + std::to_string(track) + " " + options + " -f s24le sound");

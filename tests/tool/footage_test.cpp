@@ -49,11 +49,14 @@ TEST_F(Footage, AlphaThatStartsLaterIsNotDropped) {
 }
 
 TEST_F(Footage, LinearLightNeedsACurve) {
-  for (const std::string precision : {"half", "float"}) {
-    // Green, blue and red are 0.125, and alpha is 0.5.
+  using namespace std::string_literals;
+  for (const auto& [precision, one, half] :
+       {std::tuple{"half"s, "\0\74"s, "\0\70"s}, {"float", "\0\0\200\77"s, "\0\0\0\77"s}}) {
+    // Green, blue and red are 0.125. Alpha becomes 0.5 afterwards, or FFmpeg 9 would apply it.
     Must(
-        R"(for plane in '\0\0\0\76' '\0\0\0\76' '\0\0\0\76' '\0\0\0\77'; do printf "$plane%.0s" {1..256}; done > planes)");
-    Ffmpeg("-f rawvideo -pix_fmt gbrapf32le -s 16x16 -i planes -format " + precision + " in.exr");
+        R"(for plane in '\0\0\0\76' '\0\0\0\76' '\0\0\0\76' '\0\0\200\77'; do printf "$plane%.0s" {1..16}; done > planes)");
+    Ffmpeg("-f rawvideo -pix_fmt gbrapf32le -s 16x1 -i planes -format " + precision + " in.exr");
+    Patch("in.exr", "in.exr", one + one + one + one, 0, half + half + half + half);
     EXPECT_THAT(Sh("framekiln encode in.exr -o out.mov"), Exits(1, "--transfer srgb"));
     for (const auto& [curve, label, level] :
          {std::tuple<std::string, std::string, int>{"srgb", "iec61966-2-1", 137},
@@ -86,9 +89,10 @@ TEST_F(Footage, ColoursSurviveEveryRangeMatrixAndTranscode) {
 
 TEST_F(Footage, HdrLabelsAreKeptOrTheJobIsRefused) {
   const std::string hevc =
-      "-pix_fmt yuv420p10le -c:v libx265 -color_primaries bt2020 -colorspace bt2020nc -x265-params "
+      "-c:v libx265 -x265-params "
       "'log-level=none:max-cll=1000,400:master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP("
-      "15635,16450)L(10000000,1)' -color_trc ";
+      "15635,16450)L(10000000,1)' -vf format=yuv420p10le,"
+      "setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=";
   Ffmpeg(kSmooth + hevc + "smpte2084 pq.mp4");
   for (const std::string output : {"out.mov", "out.mkv"}) {
     Must("framekiln encode pq.mp4 -o " + output);

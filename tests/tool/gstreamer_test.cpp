@@ -25,9 +25,8 @@ class Gstreamer : public FootageTest {
 
 TEST_F(Gstreamer, QtdemuxToOurDecoderGivesTheToolsPictures) {
   MakeVideo("in.mov",
-            "-c:v prores_ks -profile:v 3 -pix_fmt yuv422p10le -color_primaries bt2020 -color_trc "
-            "smpte2084 -colorspace "
-            "bt2020nc",
+            "-c:v prores_ks -profile:v 3 -vf format=yuv422p10le,"
+            "setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084",
             "192x96");
   for (const auto& [theirs, ours] :
        {std::pair<std::string, std::string>{"I422_10LE", "yuv422p10le"},

@@ -114,8 +114,8 @@ TEST_F(Labels, Y4mCarriesOursAndKeepsTheSamplesOfOthers) {
 TEST_F(Labels, AContainersFullRangeHolds) {
   for (const std::string name : {"in.mkv", "in.mxf"}) {
     Ffmpeg(Flat("0x101010") +
-           "-vf scale=out_color_matrix=bt709:out_range=pc,format=yuv444p10le -color_range pc "
-           "-colorspace bt709 -c:v prores_ks -profile:v 3 -pix_fmt yuv422p10le " +
+           "-vf scale=out_color_matrix=bt709:out_range=pc,format=yuv422p10le -color_range pc "
+           "-colorspace bt709 -c:v prores_ks -profile:v 3 " +
            name);
     ExpectShows(name, IsColor(16, 16, 16));
     EXPECT_THAT(LastPixel("a.mov"), IsColor(16, 16, 16));
@@ -210,7 +210,8 @@ TEST_F(Labels, ThoseOfImagesReachTheMovie) {
   WritePng("pq.png", "cICP", "\x09\x10\0\1"s);
   EXPECT_EQ(labels_of("pq.png"), "bt2020nc smpte2084 bt2020");
   WritePng("gamma.png", "gAMA", Words({45455}));
-  EXPECT_EQ(labels_of("gamma.png"), "bt709 unknown bt709");
+  // Newer versions of FFmpeg know a gamma of 2.2 by BT.470's name.
+  EXPECT_THAT(labels_of("gamma.png"), testing::AnyOf("bt709 unknown bt709", "bt709 bt470m bt709"));
   EXPECT_THAT(DescriptionOf("out.mov"), HasSubstr("gama" + Words({144179})));
 }
 

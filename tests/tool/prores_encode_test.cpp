@@ -17,8 +17,8 @@ class ProresWriting : public ProresShellTest {
 
 TEST_F(ProresWriting, EveryProfileInEveryContainer) {
   MakeVideo("in.mkv",
-            "-c:v ffv1 -pix_fmt yuv422p12le -colorspace bt2020nc -color_primaries bt2020 "
-            "-color_trc smpte2084",
+            "-c:v ffv1 -vf format=yuv422p12le,"
+            "setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084",
             "350x200", 2);
   for (const auto& [profile, seen] : {std::pair{"proxy", "Proxy,yuv422p10le"},
                                       {"lt", "LT,yuv422p10le"},

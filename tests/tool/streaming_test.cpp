@@ -94,7 +94,7 @@ TEST_F(Examples, EncodeAndDecodeAFile) {
 TEST_F(Examples, RecordAndPlayAProresMovie) {
   Must("$TOOLS/examples/record_movie a.mov && framekiln verify --strict a.mov");
   EXPECT_EQ(Must("ffprobe -v error -show_entries stream=codec_name,duration:stream_tags=timecode "
-                 "-select_streams v -of csv=p=0 a.mov"),
+                 "-select_streams v -of csv=p=0 a.mov | tail -n 1"),
             "prores,2.000000,01:00:00:00\n");
   EXPECT_EQ(Must("ffmpeg -v error -i a.mov -vn -f s16le - | wc -c"), "192000\n");
   EXPECT_THAT(Must("$TOOLS/examples/play_movie a.mov | tail -n 1"), "01:00:01:24\n");
