@@ -115,7 +115,7 @@ TEST_F(Labels, AContainersFullRangeHolds) {
   for (const std::string name : {"in.mkv", "in.mxf"}) {
     Ffmpeg(Flat("0x101010") +
            "-vf scale=out_color_matrix=bt709:out_range=pc,format=yuv422p10le -color_range pc "
-           "-colorspace bt709 -c:v prores_ks -profile:v 3 " +
+           "-colorspace bt709 -c:v prores_aw -profile:v 3 " +
            name);
     ExpectShows(name, IsColor(16, 16, 16));
     EXPECT_THAT(LastPixel("a.mov"), IsColor(16, 16, 16));

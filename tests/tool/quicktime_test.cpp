@@ -39,7 +39,7 @@ class QuickTime : public FootageTest {
     const nlohmann::json facts = Info(path);
     EXPECT_EQ(Probe(path, "stream=r_frame_rate"), facts["frame_rate"]);
     EXPECT_EQ(Probe(path, "stream=color_primaries"), facts["color"]["primaries"]);
-    EXPECT_EQ(Probe(path, "stream=color_space"), facts["color"]["matrix"]);
+    EXPECT_EQ(Probe(path, "frame=color_space -read_intervals %+#1"), facts["color"]["matrix"]);
     EXPECT_TRUE(Demuxed(path, "video") == frames);
     EXPECT_THAT(Must("cat caps"),
                 HasSubstr("framerate=(fraction)" + facts["frame_rate"].get<std::string>()));
@@ -259,9 +259,9 @@ TEST_F(QuickTime, ALongFilmKeepsItsTimecodeInEveryContainer) {
 }
 
 TEST_F(QuickTime, AWeekOfTimeLapseFits) {
+  Ffmpeg("-f lavfi -i color=s=16x16:r=25 -frames:v 337 -c:v ffv1 quick.mkv");
   Ffmpeg(
-      "-f lavfi -i color=s=16x16:r=25 -frames:v 337 -vf 'settb=1/1000,setpts=N*1800000' -fps_mode "
-      "passthrough -metadata timecode=01:00:00:00 week.mkv");
+      "-i quick.mkv -c copy -bsf:v 'setts=ts=N*1800000' -metadata timecode=01:00:00:00 week.mkv");
   for (const std::string output : {"out.mov", "out.mkv"}) {
     Must("framekiln encode week.mkv -o " + output);
     EXPECT_THAT(Probe(output, "packet=pts_time"), testing::EndsWith(" 604800.000000")) << output;

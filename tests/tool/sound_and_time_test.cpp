@@ -115,6 +115,10 @@ TEST_F(SoundAndTime, TimecodeRotationAspectAndTagsAreKept) {
                   "format_tags=title"),
             "4:3 00:59:59;28 90 Dawn");
   EXPECT_EQ(Probe("later.mov", "stream_tags=timecode"), "01:00:00;00");
+  // FFmpeg 5.1's libraries cannot put a rotation into Matroska.
+  const bool is_lost =
+      Must("framekiln encode in.mov -o turned.mkv").find("rotation") != std::string::npos;
+  EXPECT_EQ(Probe("turned.mkv", "stream_side_data=rotation"), is_lost ? "" : "90");
   const nlohmann::json facts = Info("out.mov");
   EXPECT_EQ(facts["timecode"], "00:59:59;28");
   EXPECT_EQ(facts["rotation"], 90);

@@ -28,8 +28,10 @@ export const formatInfo = record({
 const pixelFormats = new Map<PixelFormat, number>();
 
 /** Takes the formats' names from the library, which lists them from 8-bit 4:2:0 on. */
-export function learnPixelFormats(describe: (format: number) => { next: number; name: string }): void {
-  for (let format = (1 << 8) | 8; format !== 0; ) {
+export function learnPixelFormats(
+  describe: (format: number) => { next: number; name: string },
+): void {
+  for (let format = (1 << 8) | 8; format !== 0;) {
     const { next, name } = describe(format);
     pixelFormats.set(name.replace(/le$/, '') as PixelFormat, format);
     format = next;
