@@ -25,6 +25,7 @@ class FrameList {
   // Such as "frames 100-130, 500".
   [[nodiscard]] std::string Text() const {
     std::vector<std::string> parts;
+    parts.reserve(ranges_.size());
     for (const auto& [first, last] : ranges_)
       parts.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
     return fmt::format("frame{} {}", count_ == 1 ? "" : "s", fmt::join(parts, ", "));

@@ -32,7 +32,7 @@ Speakers SpeakersOf(const AVChannelLayout& layout) {
   return speakers;
 }
 
-Speakers InUsualOrder(Speakers speakers) {
+Speakers InUsualOrder(const Speakers& speakers) {
   Speakers sorted = speakers;
   std::ranges::sort(sorted);
   return IsInUsualOrder(sorted) ? sorted : speakers;

@@ -10,7 +10,7 @@ namespace kiln::cli {
 Speakers SpeakersOf(const AVChannelLayout& layout);
 // In WAVE's order, which is what programs that ignore labels assume. As they are, unless each
 // channel has a speaker of its own.
-Speakers InUsualOrder(Speakers speakers);
+Speakers InUsualOrder(const Speakers& speakers);
 // Says only how many channels there are, unless they are in the usual order.
 AVChannelLayout LayoutOf(const Speakers& speakers);
 // Such as "5.1".

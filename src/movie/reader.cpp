@@ -53,7 +53,7 @@ kiln_movie_packet Reader::Frame(uint64_t index) {
          " bytes, over the limit of ", limit, " for its size");
   }
   const uint64_t present = source_.size() - std::min(frame.offset, source_.size());
-  if (present < frame.size) FailCutOff(index, present, frame.size);
+  if (present < frame.size || frame.offset > source_.size()) FailCutOff(index, present, frame.size);
   return frame;
 }
 

@@ -23,6 +23,7 @@ float BackgroundOf(const PictureView& picture, int component, bool is_white) {
 uint32_t Divided(uint32_t sample, float background, float alpha, int depth) {
   const float straight =
       background + (static_cast<float>(sample) - background) / (alpha > 0 ? alpha : 1);
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): It is never negative, and lround is a slow call.
   return static_cast<uint32_t>(std::clamp(straight, 0.0F, static_cast<float>(MaxCode(depth))) +
                                0.5F);
 }

@@ -188,6 +188,12 @@ TEST_F(MovieReading, ASourceMayFetchItsBytesBetweenCalls) {
   }
 }
 
+TEST_F(MovieReading, EvenAnEmptyFrameMustLieInTheFile) {
+  root_.First("stsz").body = Words({0, 0, 10}) + std::string(40, '\0');
+  root_.First("stco").body.replace(8, 4, Words({1 << 30}));
+  EXPECT_THAT([&] { return Open().Locate(0); }, FailsWith(KILN_ERROR_CORRUPT, "cut off"));
+}
+
 TEST_F(MovieReading, ACutFrameCountsAndFails) {
   for (const uint32_t seed : {3, 7}) {
     const AnyMovie made(seed, 3, 1);
