@@ -12,6 +12,7 @@ add_library(kiln_objects OBJECT
   base/simd.cpp
   base/thread_pool.cpp
   codec/rate_control.cpp
+  gpu/arguments.cpp
   picture/color.cpp
   picture/picture_copier.cpp
   picture/picture_rows.cpp
@@ -25,10 +26,8 @@ add_library(kiln_objects OBJECT
   prores/codec.cpp
   prores/cpu/concealment.cpp
   prores/cpu/dct.cpp
-  prores/cpu/dct_plan.cpp
   prores/cpu/decoder.cpp
   prores/cpu/encoder.cpp
-  prores/cpu/ladder.cpp
   prores/cpu/level_reader.cpp
   prores/cpu/level_writer.cpp
   prores/cpu/row_decoder.cpp
@@ -36,6 +35,9 @@ add_library(kiln_objects OBJECT
   prores/cpu/sample_rows.cpp
   prores/cpu/symbol_table.cpp
   prores/cpu/trellis.cpp
+  prores/dct_plan.cpp
+  prores/decode_job.cpp
+  prores/ladder.cpp
   prores/settings.cpp
   prores/stream_labels.cpp
   prores/syntax/alpha.cpp
@@ -56,6 +58,7 @@ add_library(kiln_objects OBJECT
   pyrowave/cpu/weighted_error.cpp
   pyrowave/gpu/decode_plan.cpp
   pyrowave/gpu/geometry.cpp
+  pyrowave/gpu/planner.cpp
   pyrowave/ladder.cpp
   pyrowave/output_plan.cpp
   pyrowave/packets/assembler.cpp
@@ -67,6 +70,7 @@ add_library(kiln_objects OBJECT
   pyrowave/syntax/layout.cpp
   pyrowave/syntax/units.cpp
   pyrowave/syntax/verifier.cpp
+  webgpu/script.cpp
 )
 
 if(KILN_WITH_VULKAN)
@@ -77,7 +81,6 @@ if(KILN_WITH_VULKAN)
     api/vulkan.cpp
     pyrowave/gpu/decoder.cpp
     pyrowave/gpu/encoder.cpp
-    pyrowave/gpu/kernels.cpp
     vulkan/buffer.cpp
     vulkan/commands.cpp
     vulkan/device.cpp
@@ -91,12 +94,19 @@ if(KILN_WITH_VULKAN)
     vulkan/imported_semaphore.cpp
     vulkan/instance.cpp
     vulkan/pipelines.cpp
+    vulkan/shaders.cpp
   )
   include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
-  kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
-    analysis.comp gather.comp index.comp measure.comp pack.comp place.comp synthesis.comp)
-  kiln_add_shaders(kiln_objects pyrowave/gpu/shaders DEFINE WITH_VIEWS
-    analysis.comp gather.comp synthesis.comp)
+  kiln_add_shaders(kiln_objects
+    pyrowave/gpu/shaders/index.comp
+    pyrowave/gpu/shaders/measure.comp
+    pyrowave/gpu/shaders/pack.comp
+    pyrowave/gpu/shaders/place.comp
+    WITH_VIEWS
+    pyrowave/gpu/shaders/analysis.comp
+    pyrowave/gpu/shaders/gather.comp
+    pyrowave/gpu/shaders/synthesis.comp
+  )
 else()
   target_sources(kiln_objects PRIVATE api/no_gpu.cpp)
 endif()

@@ -62,9 +62,9 @@ kiln_add_tests(kiln_library_tests
   pyrowave/damage_test.cpp
   pyrowave/decoder_test.cpp
   pyrowave/encoder_test.cpp
-  pyrowave/kernels_test.cpp
   pyrowave/packetiser_test.cpp
   pyrowave/verifier_test.cpp
+  vulkan/shaders_test.cpp
 )
 target_link_libraries(kiln_library_tests PRIVATE kiln_objects)
 # Lavapipe again, with subgroups of 4 instead of 8.

@@ -46,4 +46,12 @@ class Buffer {
   uint8_t* data_ = nullptr;
 };
 
+// What a kernel sees of a buffer.
+struct BufferRange : VkDescriptorBufferInfo {
+  BufferRange(const Buffer& whole)  // NOLINT(google-explicit-constructor)
+      : VkDescriptorBufferInfo{whole.handle(), 0, VK_WHOLE_SIZE} {}
+  BufferRange(VkBuffer handle, size_t first, size_t size)
+      : VkDescriptorBufferInfo{handle, first, size} {}
+};
+
 }  // namespace kiln::vulkan

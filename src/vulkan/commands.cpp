@@ -91,10 +91,10 @@ void Commands::Begin(const ImageBindings& images) {
   }
 }
 
-void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
+void Commands::Bind(std::initializer_list<BufferRange> bindings) {
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
   uint32_t count = 0;
-  for (const Buffer* buffer : bindings) buffers[count++] = {buffer->handle(), 0, VK_WHOLE_SIZE};
+  for (const BufferRange& range : bindings) buffers[count++] = range;
   const VkWriteDescriptorSet writes[] = {
       {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
        .dstSet = descriptors_,
@@ -103,7 +103,7 @@ void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
        .pBufferInfo = buffers.data()},
       {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
        .dstSet = descriptors_,
-       .dstBinding = images_.are_sampled ? kSampledViewsBinding : kStorageViewsBinding,
+       .dstBinding = images_.are_sampled ? uint32_t{kSampledViewsBinding} : kStorageViewsBinding,
        .descriptorCount = kViewCount,
        .descriptorType = images_.are_sampled ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
                                              : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
@@ -113,15 +113,28 @@ void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
                               device_.pipelines().layout(), 0, 1, &descriptors_, 0, nullptr);
 }
 
-void Commands::Dispatch(const Kernel& kernel, const void* constants, uint32_t size,
-                        Grid workgroups) {
-  VkPipeline pipeline = device_.pipelines().For(kernel);
+void Commands::Run(const gpu::Plan& plan) {
+  for (const gpu::Step& step : plan.steps()) {
+    if (step.wait == gpu::Wait::kPicture) AcquireImages();
+    if (step.wait == gpu::Wait::kEarlierSteps) {
+      Barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+              VK_ACCESS_SHADER_READ_BIT);
+    }
+    Dispatch(step);
+    if (step.ended_stage != nullptr) EndStage(step.ended_stage);
+  }
+}
+
+void Commands::Dispatch(const gpu::Step& step) {
+  const gpu::Kernel& kernel = step.kernel;
+  VkPipeline pipeline = device_.pipelines().For(
+      ShaderNamed(kernel.shader, kernel.may_use_views && images_.has_views()), kernel.variant);
   if (std::exchange(bound_pipeline_, pipeline) != pipeline) {
     vk_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   }
   vk_.vkCmdPushConstants(commands_, device_.pipelines().layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                         size, constants);
-  vk_.vkCmdDispatch(commands_, workgroups.x, workgroups.y, workgroups.z);
+                         step.argument_bytes, step.arguments.data());
+  vk_.vkCmdDispatch(commands_, step.workgroups.x, step.workgroups.y, step.workgroups.z);
 }
 
 void Commands::Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions) {
@@ -145,11 +158,6 @@ void Commands::Clear(const Buffer& buffer) {
 void Commands::Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads) {
   const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, writes | reads};
   vk_.vkCmdPipelineBarrier(commands_, stages, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
-}
-
-void Commands::Barrier() {
-  Barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
-          VK_ACCESS_SHADER_READ_BIT);
 }
 
 void Commands::BarrierForCopies() { Barrier(kWorkStages, kWorkWrites, kWorkReads); }

@@ -5,8 +5,8 @@
 #include <initializer_list>
 #include <span>
 
-#include "base/math.hpp"
 #include "base/stage_timer.hpp"
+#include "gpu/plan.hpp"
 #include "vulkan/buffer.hpp"
 
 namespace kiln::vulkan {
@@ -34,21 +34,15 @@ class Commands {
   // The last frame must have been waited for.
   void Begin(const ImageBindings& images = {});
   // Once a frame. The buffers become bindings 0 and up of every kernel.
-  void Bind(std::initializer_list<const Buffer*> bindings);
+  void Bind(std::initializer_list<BufferRange> bindings);
 
-  template <class Constants>
-  void Dispatch(const Kernel& kernel, const Constants& constants, Grid workgroups) {
-    static_assert(sizeof constants <= kMaxPushBytes);
-    Dispatch(kernel, &constants, sizeof constants, workgroups);
-  }
+  void Run(const gpu::Plan& plan);
   void Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions);
   void Copy(const Buffer& from, VkImage to, VkImageLayout layout, const VkBufferImageCopy& region);
   void Copy(VkImage from, VkImageLayout layout, const Buffer& to, const VkBufferImageCopy& region);
   void Clear(const Buffer& buffer);
 
-  // Kernels that follow wait for those before, and see their results.
-  void Barrier();
-  // The same where either side copies or clears.
+  // Kernels, copies and clears that follow wait for those before, and see their results.
   void BarrierForCopies();
   // A barrier that also waits for the caller's work, and takes its images. Submit gives them back.
   void AcquireImages();
@@ -62,7 +56,7 @@ class Commands {
  private:
   static constexpr uint32_t kMaxStages = 10;
 
-  void Dispatch(const Kernel& kernel, const void* constants, uint32_t size, Grid workgroups);
+  void Dispatch(const gpu::Step& step);
   void Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads);
   [[nodiscard]] bool is_timed() const {
     return device_.times_stages() && commands_ == own_commands_;

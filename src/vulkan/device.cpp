@@ -121,6 +121,12 @@ void Device::CheckWorkgroupCount(int count) const {
   }
 }
 
+int Device::WorkgroupSizeUpTo(int wanted) const {
+  return static_cast<int>(
+      std::min({static_cast<uint32_t>(wanted), limits().maxComputeWorkGroupInvocations,
+                limits().maxComputeWorkGroupSize[0]}));
+}
+
 VkResult Device::NoteLoss(VkResult result) {
   if (result == VK_ERROR_DEVICE_LOST) is_lost_ = true;
   return result;

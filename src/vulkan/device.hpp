@@ -39,6 +39,7 @@ class Device {
 
   // Fails if one dispatch cannot have that many across.
   void CheckWorkgroupCount(int count) const;
+  [[nodiscard]] int WorkgroupSizeUpTo(int wanted) const;
   // Once a driver has reported the loss, it may go on as if all were well.
   void FailIfLost(const char* action) const;
 

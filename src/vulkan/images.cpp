@@ -154,7 +154,7 @@ ImageBindings Images::Bindings(uint32_t queue_family) const {
     bindings.release[bindings.count++] = Transition(image, WorkingLayout(image), FinalLayout(image),
                                                     queue_family, image.external_family);
   }
-  // The kernels name three views, so the last one is repeated.
+  // The kernels name four views, so the last one is repeated.
   for (size_t i = 0; has_views() && i < bindings.views.size(); ++i) {
     bindings.views[i] = {VK_NULL_HANDLE, views_[std::min(i, views_.size() - 1)],
                          WorkingLayout(images_[std::min(i, images_.size() - 1)])};

@@ -25,7 +25,7 @@ Pipelines::Pipelines(const Device& device) : device_(device) {
                              .bindingCount = bindings.size(),
                              .pBindings = bindings.data()},
                             "make a descriptor set layout");
-  const VkPushConstantRange constants{kCompute, 0, kMaxPushBytes};
+  const VkPushConstantRange constants{kCompute, 0, gpu::kMaxArgumentBytes};
   layout_ = device.Make(vk.vkCreatePipelineLayout, vk.vkDestroyPipelineLayout,
                         {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                          .setLayoutCount = 1,
@@ -35,26 +35,26 @@ Pipelines::Pipelines(const Device& device) : device_(device) {
                         "make a pipeline layout");
 }
 
-VkPipeline Pipelines::For(const Kernel& kernel) {
+VkPipeline Pipelines::For(const Shader& shader, int variant) {
   const std::lock_guard lock(mutex_);
-  Owned<VkPipeline>& pipeline = compiled_[{kernel.spirv.data(), kernel.variant}];
+  Owned<VkPipeline>& pipeline = compiled_[{&shader, variant}];
   if (pipeline.get() != VK_NULL_HANDLE) return pipeline.get();
 
   const DeviceFunctions& vk = device_.vk();
   const auto module = device_.Make(vk.vkCreateShaderModule, vk.vkDestroyShaderModule,
                                    {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                    .codeSize = kernel.spirv.size_bytes(),
-                                    .pCode = kernel.spirv.data()},
+                                    .codeSize = shader.spirv.size_bytes(),
+                                    .pCode = shader.spirv.data()},
                                    "load a shader");
-  const VkSpecializationMapEntry entry{0, 0, sizeof kernel.variant};
-  const VkSpecializationInfo variant{1, &entry, sizeof kernel.variant, &kernel.variant};
+  const VkSpecializationMapEntry entry{0, 0, sizeof variant};
+  const VkSpecializationInfo constants{1, &entry, sizeof variant, &variant};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
                 .pName = "main",
-                .pSpecializationInfo = &variant},
+                .pSpecializationInfo = &constants},
       .layout = layout()};
   VkPipeline made = VK_NULL_HANDLE;
   Check(vk.vkCreateComputePipelines(device_.handle(), VK_NULL_HANDLE, 1, &info, nullptr, &made),

@@ -3,26 +3,18 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
-#include <span>
 #include <utility>
 
+#include "gpu/arguments.hpp"
 #include "vulkan/owned.hpp"
+#include "vulkan/shaders.hpp"
 
 namespace kiln::vulkan {
 
-// Every kernel stays within these, which are also within WebGPU's defaults.
-inline constexpr uint32_t kMaxBindings = 8;
-inline constexpr uint32_t kMaxPushBytes = 128;
-// After the buffers come two arrays of image views.
-inline constexpr uint32_t kStorageViewsBinding = kMaxBindings;
-inline constexpr uint32_t kSampledViewsBinding = kMaxBindings + 1;
-inline constexpr uint32_t kViewCount = 3;
-
-// A compute shader, and the value of its specialisation constant 0.
-struct Kernel {
-  std::span<const uint32_t> spirv;
-  int variant = 0;
-};
+using gpu::kMaxBindings;
+using gpu::kSampledViewsBinding;
+using gpu::kStorageViewsBinding;
+using gpu::kViewCount;
 
 class Device;
 
@@ -34,8 +26,8 @@ class Pipelines {
 
   [[nodiscard]] const VkDescriptorSetLayout& set_layout() const { return set_layout_.get(); }
   [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
-  // Compiled on first use, and kept.
-  VkPipeline For(const Kernel& kernel);
+  // Compiled on first use, and kept. The variant is its specialisation constant 0.
+  VkPipeline For(const Shader& shader, int variant);
 
  private:
   const Device& device_;
@@ -43,7 +35,7 @@ class Pipelines {
   Owned<VkDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout> layout_;
   std::mutex mutex_;
-  std::map<std::pair<const uint32_t*, int>, Owned<VkPipeline>> compiled_;
+  std::map<std::pair<const Shader*, int>, Owned<VkPipeline>> compiled_;
 };
 
 }  // namespace kiln::vulkan

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "codec/codec.hpp"
+#include "prores/backend.hpp"
 
 namespace kiln::prores {
 
-std::unique_ptr<FrameDecoder> MakeCpuDecoder(const kiln_stream_info& stream, Cpu& cpu);
+std::unique_ptr<DecoderBackend> MakeCpuDecoder(const kiln_stream_info& stream, Cpu& cpu);
 
 }  // namespace kiln::prores

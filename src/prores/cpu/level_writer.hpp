@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/simd.hpp"
-#include "prores/cpu/ladder.hpp"
+#include "prores/ladder.hpp"
 
 namespace kiln::prores {
 

@@ -64,7 +64,7 @@ void RowDecoder::Decode(const DecodeJob& job, const FrameIndex::Picture& picture
     const uint32_t invalid = reader_.Read(group, 64 / (job.reduction * job.reduction));
     for (size_t lane = 0; lane < group.size(); ++lane) {
       const CodedString& string = group[lane];
-      if ((invalid >> lane & 1) != 0) job.faults[string.slice] = "its coefficients are not valid";
+      if ((invalid >> lane & 1) != 0) job.faults[string.slice] = kInvalidCoefficients;
       dct_.inverse(job.plans[string.component], reader_.LevelsOf(string, lane), string.samples);
     }
   }
@@ -91,7 +91,7 @@ void RowDecoder::AddSlice(const DecodeJob& job, const FrameIndex::Picture& pictu
   if (job.alpha_depth != 0 &&
       !DecodeAlpha(job, slice.strings[kAlpha], kMacroblockSide * columns.size(), lines,
                    samples_.At(kAlpha, columns.begin, row))) {
-    job.faults[number] = "its alpha ends too soon";
+    job.faults[number] = kShortAlpha;
   }
 }
 

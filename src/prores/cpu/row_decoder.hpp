@@ -1,24 +1,11 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "prores/cpu/level_reader.hpp"
-#include "prores/syntax/frame_index.hpp"
+#include "prores/decode_job.hpp"
 
 namespace kiln::prores {
-
-// What all threads share while they decode a frame.
-struct DecodeJob {
-  const FrameIndex& frame;
-  int reduction;  // The picture is this many times smaller each way: 1, 2 or 4.
-  std::array<DctPlan, kColorComponents> plans;
-  int alpha_depth;  // To give alpha in, or 0 to leave it out.
-  // By slice: what is wrong with it, or null.
-  std::span<const char*> faults;
-
-  [[nodiscard]] int macroblock_side() const { return kMacroblockSide / reduction; }
-};
 
 // Decodes whole macroblock rows. Each thread has its own.
 class RowDecoder {

@@ -5,7 +5,7 @@
 
 #include "base/simd.hpp"
 #include "prores/cpu/dct.hpp"
-#include "prores/cpu/ladder.hpp"
+#include "prores/ladder.hpp"
 
 namespace kiln::prores {
 

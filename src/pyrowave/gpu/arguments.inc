@@ -1,6 +1,12 @@
 // What the host tells the kernels, in the subset of C++ and GLSL that both lay out alike. Offsets
 // and strides count 32-bit words, except those of low bands, which count four floats.
 
+// The decoder's buffers after the picture.
+KILN_CONSTANT int kIndexBinding = 1;
+KILN_CONSTANT int kLowBandsBinding = 2;
+KILN_CONSTANT int kFrameBinding = 3;
+KILN_CONSTANT int kDamageBinding = 4;
+
 KILN_CONSTANT int kWorkgroupSize = 128;
 // The coding kernels give each 8x8 block an invocation.
 KILN_CONSTANT int kBlocksPerGroup = kWorkgroupSize / 16;
@@ -32,15 +38,6 @@ struct PlaneArguments {
   int stride;
   int depth;
   int shift;  // The unused bits below each sample.
-};
-
-struct ColorArguments {
-  // A row of three factors and an offset for each result. Kernels that do not mix components take
-  // the row of their z, and its first factor.
-  float matrix[12];
-  int chroma_shift;
-  int is_sited_left;
-  int is_blue_first;
 };
 
 // Variants of synthesis.comp. The last two take chroma from 16-bit planes made before.

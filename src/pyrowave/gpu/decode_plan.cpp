@@ -1,7 +1,6 @@
 #include "pyrowave/gpu/decode_plan.hpp"
 
 #include <cstring>
-#include <utility>
 
 namespace kiln::pyrowave {
 
@@ -45,25 +44,29 @@ uint32_t DecodePlan::scratch_words() const {
   return target_.variant == kToPlanes ? 0 : geometry_.chroma_scratch_words();
 }
 
-void DecodePlan::ForEachStep(const PlaneWords& picture, Visitor visit) const {
-  for (int level = kCoarsestLevel; level >= 0; --level) VisitLevel(level, picture, visit);
+void DecodePlan::AddSteps(const PlaneWords& picture, gpu::Plan& plan) const {
+  plan.Add({kIndexShader}, IndexArguments{geometry_.block_count()}, {geometry_.group_count()});
+  plan.EndStage("index");
+  plan.AwaitPicture();
+  for (int level = kCoarsestLevel; level >= 0; --level) AddLevel(level, picture, plan);
+  plan.EndStage("transform");
 }
 
-void DecodePlan::VisitLevel(int level, const PlaneWords& picture, Visitor visit) const {
-  bool needs_earlier_steps = level != kCoarsestLevel;
+void DecodePlan::AddLevel(int level, const PlaneWords& picture, gpu::Plan& plan) const {
+  plan.Barrier();
   const auto synthesise = [&](int variant, Range components, SynthesisArguments arguments) {
     if (components.size() == 0) return;
     arguments.level = geometry_.Level(level, components.begin);
     const PlaneArguments& size = arguments.planes;
     const Tiling tiling(size.width + kReach, size.height, components, variant == kToLowBand);
     // Without scratch planes no level names the buffer for writing, which validation would mind.
-    visit({variant | tiling.flag, tiling.grid, arguments, std::exchange(needs_earlier_steps, false),
-           target_.variant == kToPlanes || target_.variant == variant});
+    const bool may_use_views = target_.variant == kToPlanes || target_.variant == variant;
+    plan.Add({kSynthesisShader, variant | tiling.flag, may_use_views}, arguments, tiling.grid);
   };
   const auto arguments_for = [&](Range components) {
     return SynthesisArguments{
         .planes = geometry_.Planes(target_.format, picture, components.begin),
-        .color = LevelsOf(conversion_, components),
+        .color = gpu::LevelsOf(conversion_, components),
         .chroma_offset = static_cast<int>(picture.end),
         .source_max_code = output_.rounds_to_codes ? output_.to_codes.scale : 0};
   };
@@ -81,14 +84,14 @@ void DecodePlan::VisitLevel(int level, const PlaneWords& picture, Visitor visit)
     chroma.planes = geometry_.Planes(geometry_.scratch_format(), geometry_.ScratchPlanes(0), 1);
     chroma.planes.offset = chroma.chroma_offset;
     if (target_.variant == kToRgb)
-      chroma.color = LevelsOf({transform, ScratchSpace(transform)}, kChroma);
+      chroma.color = gpu::LevelsOf({transform, ScratchSpace(transform)}, kChroma);
     synthesise(kToPlanes, kChroma, chroma);
-    needs_earlier_steps = true;
+    plan.Barrier();
   }
   if (!planes.Contains(0)) return;
   SynthesisArguments luma = arguments_for({0, 1});
   luma.color.chroma_shift = ShiftX(transform.chroma);
-  if (target_.variant == kToRgb) luma.color = MatrixOf(conversion_, transform, target_.format);
+  if (target_.variant == kToRgb) luma.color = gpu::MatrixOf(conversion_, transform, target_.format);
   synthesise(target_.variant, {0, 1}, luma);
 }
 

@@ -1,7 +1,6 @@
 // What the decoding kernels are given, and in what order they run, on Vulkan and on WebGPU alike.
 #pragma once
 
-#include "base/function_ref.hpp"
 #include "pyrowave/backend.hpp"
 #include "pyrowave/gpu/geometry.hpp"
 
@@ -10,15 +9,6 @@ namespace kiln::pyrowave {
 // The kernels' Frame buffer: where each block is, then the frame. Writing locates the blocks.
 size_t UploadSize(const FrameIndex& frame);
 void WriteUpload(FrameIndex& frame, uint8_t* to);
-
-// One dispatch of synthesis.comp.
-struct SynthesisStep {
-  int variant;
-  Grid grid;
-  SynthesisArguments arguments;
-  bool needs_earlier_steps;
-  bool may_use_views;
-};
 
 class DecodePlan {
  public:
@@ -30,9 +20,7 @@ class DecodePlan {
   // What they need after the picture in its buffer.
   [[nodiscard]] uint32_t scratch_words() const;
 
-  using Visitor = FunctionRef<void(const SynthesisStep&)>;
-  // The steps after index.comp.
-  void ForEachStep(const PlaneWords& picture, Visitor visit) const;
+  void AddSteps(const PlaneWords& picture, gpu::Plan& plan) const;
 
  private:
   struct Target {
@@ -42,7 +30,7 @@ class DecodePlan {
   };
 
   static Target TargetFor(const OutputPlan& output, PixelFormat wanted);
-  void VisitLevel(int level, const PlaneWords& picture, Visitor visit) const;
+  void AddLevel(int level, const PlaneWords& picture, gpu::Plan& plan) const;
 
   const Geometry& geometry_;
   const OutputPlan& output_;

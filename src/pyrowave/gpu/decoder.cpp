@@ -90,26 +90,19 @@ class GpuDecoder final : public DecoderBackend {
   }
 
   void Record(const DecodePlan& plan, Slot& slot) {
+    steps_.Clear();
+    plan.AddSteps(picture_.planes(), steps_);
     vulkan::Commands& commands = slot.commands;
     commands.Begin(picture_.Bindings());
-    commands.Bind({&picture_.buffer(), &index_, &low_bands_, &slot.frame, &slot.damage});
-    commands.Dispatch({kIndexKernel}, IndexArguments{layout_.block_count()},
-                      {geometry_.group_count()});
-    commands.EndStage("index");
-    commands.AcquireImages();
-    plan.ForEachStep(picture_.planes(), [&](const SynthesisStep& step) {
-      if (step.needs_earlier_steps) commands.Barrier();
-      commands.Dispatch(
-          {kSynthesisKernel.For(picture_.has_views() && step.may_use_views), step.variant},
-          step.arguments, step.grid);
-    });
-    commands.EndStage("transform");
+    commands.Bind({picture_.buffer(), index_, low_bands_, slot.frame, slot.damage});
+    commands.Run(steps_);
     picture_.RecordDownload(commands);
   }
 
   const Layout& layout_;
   Geometry geometry_;
   vulkan::Device& device_;
+  gpu::Plan steps_;
   Buffer index_;
   Buffer low_bands_;
   vulkan::DevicePicture picture_;

@@ -73,17 +73,20 @@ class GpuEncoder final : public EncoderBackend {
     StoreLittle(slot.result.data(), Slot::kNotRun);
     const Input input = OpenPicture(job);
 
-    commands_ = &slot.commands;
-    commands_->Begin(picture_.Bindings());
-    commands_->Bind({&picture_.buffer(), &low_bands_, &peaks_, &upper_rows_, &lower_rows_,
-                     &TablesFor(job.ladder), &search_, &slot.result});
-    picture_.Upload(*commands_);
+    plan_.Clear();
+    if (IsWordRgb(job.picture.format)) AddGather(job, input);
+    for (int level = 0; level < kLevels; ++level) AddLevel(level, input);
+    plan_.EndStage("transform");
+    AddCoding(job);
+
+    vulkan::Commands& commands = slot.commands;
+    commands.Begin(picture_.Bindings());
+    commands.Bind({picture_.buffer(), low_bands_, peaks_, upper_rows_, lower_rows_,
+                   TablesFor(job.ladder), search_, slot.result});
+    picture_.Upload(commands);
     timer.EndStage("copy");
-    if (IsWordRgb(job.picture.format)) RecordGather(job, input);
-    for (int level = 0; level < kLevels; ++level) RecordLevel(level, input);
-    commands_->EndStage("transform");
-    RecordCoding(job);
-    commands_->Submit(timer);
+    commands.Run(plan_);
+    commands.Submit(timer);
     slots_.Advance();
     ++in_flight_;
   }
@@ -139,20 +142,19 @@ class GpuEncoder final : public EncoderBackend {
             Conversion(scratch, job.transform)};
   }
 
-  void RecordGather(const EncodeJob& job, const Input& input) {
+  void AddGather(const EncodeJob& job, const Input& input) {
     const PixelFormat rgb = job.picture.format;
     GatherArguments arguments{
         .rgb = geometry_.Planes(rgb, picture_.planes(), 0),
-        .color = MatrixOf({job.source, ScratchSpace(job.transform)}, job.transform, rgb)};
+        .color = gpu::MatrixOf({job.source, ScratchSpace(job.transform)}, job.transform, rgb)};
     std::copy_n(input.planes.offsets.begin(), kColorComponents, arguments.offsets);
-    commands_->Dispatch(
-        {kGatherKernel.For(picture_.has_views())}, arguments,
-        {DivCeil(layout_.width(), 4 * kWorkgroupSize), DivCeil(layout_.height(), 2)});
-    commands_->Barrier();
+    plan_.Add({.shader = kGatherShader, .may_use_views = true}, arguments,
+              {DivCeil(layout_.width(), 4 * kWorkgroupSize), DivCeil(layout_.height(), 2)});
+    plan_.Barrier();
   }
 
-  void RecordLevel(int level, const Input& input) {
-    if (level > 0) commands_->Barrier();
+  void AddLevel(int level, const Input& input) {
+    if (level > 0) plan_.Barrier();
     Analyse(kFromLowBand, false, level, geometry_.ComponentsWithLowBand(level),
             {.planes = geometry_.FineLowBand(level)});
 
@@ -162,7 +164,7 @@ class GpuEncoder final : public EncoderBackend {
                 (is_paired ? kFromChromaPairs : 0),
             input.is_in_views, level, planes,
             {.planes = geometry_.Planes(input.format, input.planes, planes.begin),
-             .color = LevelsOf(input.conversion, planes)});
+             .color = gpu::LevelsOf(input.conversion, planes)});
   }
 
   void Analyse(int variant, bool is_from_views, int level, Range components,
@@ -171,11 +173,10 @@ class GpuEncoder final : public EncoderBackend {
     arguments.level = geometry_.Level(level, components.begin);
     const Tiling tiling(2 * layout_.BandWidth(level), 2 * layout_.BandHeight(level), components,
                         variant == kFromLowBand);
-    commands_->Dispatch({kAnalysisKernel.For(is_from_views), variant | tiling.flag}, arguments,
-                        tiling.grid);
+    plan_.Add({kAnalysisShader, variant | tiling.flag, is_from_views}, arguments, tiling.grid);
   }
 
-  void RecordCoding(const EncodeJob& job) {
+  void AddCoding(const EncodeJob& job) {
     CodingArguments arguments{.block_count = layout_.block_count(),
                               .required_blocks = layout_.coarsest_block_count(),
                               .budget_words = static_cast<int>(job.budget_words),
@@ -188,8 +189,8 @@ class GpuEncoder final : public EncoderBackend {
     const int variant = (effort_ == KILN_EFFORT_BEST ? kWithAllScales : 0) |
                         (job.max_block_words < kMaxBlockWords ? kWithSizeLimit : 0);
     const auto measure = [&](int groups, int rungs) {
-      commands_->Barrier();
-      commands_->Dispatch({kMeasureKernel, variant}, arguments, {groups, rungs});
+      plan_.Barrier();
+      plan_.Add({kMeasureShader, variant}, arguments, {groups, rungs});
       ++arguments.round;
     };
     measure(DivCeil(geometry_.group_count(), arguments.sample_stride), kSampledRungs);
@@ -197,16 +198,12 @@ class GpuEncoder final : public EncoderBackend {
     // Later rounds rarely have anything to do, so they start few workgroups.
     while (arguments.round < kRounds)
       measure(std::min(geometry_.group_count(), kWorkgroupsAfterMiss), kRungsPerRound);
-    commands_->Barrier();
-    const VkPhysicalDeviceLimits& limits = device_.limits();
-    const uint32_t placers =
-        std::min({uint32_t{kMostPlacers}, limits.maxComputeWorkGroupInvocations,
-                  limits.maxComputeWorkGroupSize[0]});
-    commands_->Dispatch({kPlaceKernel, static_cast<int>(placers)}, arguments, {1});
-    commands_->EndStage("rate control");
-    commands_->Barrier();
-    commands_->Dispatch({kPackKernel, variant}, arguments, {geometry_.group_count()});
-    commands_->EndStage("pack");
+    plan_.Barrier();
+    plan_.Add({kPlaceShader, device_.WorkgroupSizeUpTo(kMostPlacers)}, arguments, {1});
+    plan_.EndStage("rate control");
+    plan_.Barrier();
+    plan_.Add({kPackShader, variant}, arguments, {geometry_.group_count()});
+    plan_.EndStage("pack");
   }
 
   const Layout& layout_;
@@ -220,8 +217,8 @@ class GpuEncoder final : public EncoderBackend {
   std::map<int, Buffer> tables_;  // By depth.
   Buffer search_;
   vulkan::DevicePicture picture_;
-  vulkan::FrameRing<Slot> slots_;         // After the buffers, so that its frames end first.
-  vulkan::Commands* commands_ = nullptr;  // Of the frame in hand.
+  vulkan::FrameRing<Slot> slots_;  // After the buffers, so that its frames end first.
+  gpu::Plan plan_;
   int in_flight_ = 0;
 };
 

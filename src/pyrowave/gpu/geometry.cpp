@@ -1,7 +1,5 @@
 #include "pyrowave/gpu/geometry.hpp"
 
-#include <algorithm>
-
 namespace kiln::pyrowave {
 
 Geometry::Geometry(const Layout& layout) : layout_(layout) {
@@ -79,24 +77,5 @@ SampleSpace ScratchSpace(SampleSpace transform) {
 }
 
 bool IsWordRgb(PixelFormat format) { return format.is_rgb() && format.RowBytes(0, 1) == 4; }
-
-ColorArguments LevelsOf(const Conversion& conversion, Range components) {
-  ColorArguments color{};
-  float* row = color.matrix;
-  for (int c = components.begin; c < components.end; ++c, row += 4) {
-    row[0] = conversion.levels[c].scale;
-    row[3] = conversion.levels[c].offset;
-  }
-  return color;
-}
-
-ColorArguments MatrixOf(const Conversion& conversion, const SampleSpace& ycbcr, PixelFormat rgb) {
-  ColorArguments color{.chroma_shift = ShiftX(ycbcr.chroma),
-                       .is_sited_left = ycbcr.color.siting == KILN_SITING_LEFT ? 1 : 0,
-                       .is_blue_first = rgb.blue_first() ? 1 : 0};
-  float* next = color.matrix;
-  for (const auto& row : conversion.matrix) next = std::ranges::copy(row, next).out;
-  return color;
-}
 
 }  // namespace kiln::pyrowave

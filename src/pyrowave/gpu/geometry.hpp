@@ -18,6 +18,7 @@ class Geometry {
   [[nodiscard]] size_t low_band_bytes() const { return size_t{16} * low_band_quads_; }
   // Four words for each 8x8 block.
   [[nodiscard]] size_t index_bytes() const { return size_t{16} * 16 * layout_.block_count(); }
+  [[nodiscard]] int block_count() const { return layout_.block_count(); }
   [[nodiscard]] int group_count() const { return DivCeil(layout_.block_count(), kBlocksPerGroup); }
 
   // The components for which a level's finer side is an LL band, and those for which it is a plane.
@@ -55,9 +56,5 @@ SampleSpace ScratchSpace(SampleSpace transform);
 
 // Whether kernels read and write this RGB format themselves: a pixel is one word.
 bool IsWordRgb(PixelFormat format);
-
-ColorArguments LevelsOf(const Conversion& conversion, Range components);
-// For a conversion between RGB and Y'CbCr.
-ColorArguments MatrixOf(const Conversion& conversion, const SampleSpace& ycbcr, PixelFormat rgb);
 
 }  // namespace kiln::pyrowave

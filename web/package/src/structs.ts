@@ -149,13 +149,24 @@ export const reception = record<Reception & { data: number; size: number }>({
   size: uint,
 });
 
-// The rest are src/api/webgpu.cpp's.
-export const gpuSizes = record({ pictureSize: uint, indexSize: uint, lowBandsSize: uint });
+// The rest are src/webgpu/script.hpp's.
+export const gpuBuffer = record({ binding: uint, size: uint, contents: uint, contentsSize: uint });
+export const gpuDispatch = record({
+  shader: uint,
+  variant: uint,
+  x: uint,
+  y: uint,
+  z: uint,
+  argumentsOffset: uint,
+  argumentsSize: uint,
+});
 export const gpuPlan = record({
   color,
-  upload: uint,
-  uploadSize: uint,
-  steps: uint,
-  stepsSize: uint,
+  buffers: uint,
+  bufferCount: uint,
+  dispatches: uint,
+  dispatchCount: uint,
+  pictureBinding: uint,
+  argumentsBinding: uint,
+  damageBinding: uint,
 });
-export const gpuDispatch = record({ variant: uint, x: uint, y: uint, z: uint });

@@ -1,5 +1,5 @@
 // The byte offset of each block or kAbsent, then the frame, then padding.
-layout(binding = 3) readonly buffer Frame { uint frame[]; };
+layout(binding = kFrameBinding) readonly buffer Frame { uint frame[]; };
 
 const uint kAbsent = 0xFFFFFFFFu;
 

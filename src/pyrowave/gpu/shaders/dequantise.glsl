@@ -1,6 +1,6 @@
 // Decodes one subblock straight from the frame.
 
-layout(binding = 1) readonly buffer Index { uvec4 entries[]; };
+layout(binding = kIndexBinding) readonly buffer Index { uvec4 entries[]; };
 
 struct SubblockBits {
   uint tables;

@@ -3,13 +3,13 @@
 #include "common.glsl"
 
 ARGUMENTS(GatherArguments);
-layout(binding = 0) buffer Picture { uint picture[]; };
+layout(binding = kPictureBinding) buffer Picture { uint picture[]; };
 
-#include "color.glsl"
+#include "gpu/shaders/color.glsl"
 
 #ifdef WITH_VIEWS
 
-layout(binding = 9) uniform sampler2D views[3];
+layout(binding = kSampledViewsBinding) uniform sampler2D views[kViewCount];
 
 vec3 LoadPixel(ivec2 position) {
   return roundEven(texelFetch(views[0], position, 0).rgb * float((1 << arguments.rgb.depth) - 1));

@@ -3,14 +3,16 @@
 // The host has checked only that each block lies inside the frame. A block that is too short for
 // its planes gets empty entries. So tables and signs are all that is read past a block's end, by
 // this kernel or by synthesis.comp, and the frame's padding covers that.
+//
+// WebGPU's variants: 0.
 #version 450
 #include "common.glsl"
 #include "decoder_buffers.glsl"
 #include "exchange.glsl"
 
 ARGUMENTS(IndexArguments);
-layout(binding = 1) writeonly buffer Index { uvec4 entries[]; };
-layout(binding = 4) buffer Damage { uint short_block; };
+layout(binding = kIndexBinding) writeonly buffer Index { uvec4 entries[]; };
+layout(binding = kDamageBinding) buffer Damage { uint short_block; };
 
 // Most subblocks have no more planes than their first slice.
 int CountSigns(uint first_slice, uint first_bit, int planes) {

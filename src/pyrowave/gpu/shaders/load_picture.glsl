@@ -16,7 +16,7 @@ vec4 SamplesOfFields(uvec4 fields) {
 
 #ifdef WITH_VIEWS
 
-layout(binding = 9) uniform sampler2D views[3];
+layout(binding = kSampledViewsBinding) uniform sampler2D views[kViewCount];
 
 #define OF_OWN_VIEW(function, a)           \
   (own_view == 0   ? function(views[0], a) \
@@ -67,7 +67,7 @@ void LoadColumn(ivec2 first, out vec4 samples[kMostColumnRows]) {
 
 #else
 
-layout(binding = 0) readonly buffer Picture { uint picture[]; };
+layout(binding = kPictureBinding) readonly buffer Picture { uint picture[]; };
 
 // For the samples of an aligned quad the compiler sees which loads are the same.
 uint LoadField(int quad, int column, int y) {

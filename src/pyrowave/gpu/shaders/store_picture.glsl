@@ -1,6 +1,6 @@
 // Stores a quad of the inverse transform's samples in a picture.
 
-layout(binding = 0) buffer Picture { uint picture[]; };
+layout(binding = kPictureBinding) buffer Picture { uint picture[]; };
 
 #ifdef WITH_VIEWS
 
@@ -8,15 +8,7 @@ layout(binding = 0) buffer Picture { uint picture[]; };
 // neighbouring invocations have neighbouring ones.
 const int kQuadSpacing = kTarget == kToPlanes || kTarget == kToSemiPlanar ? 8 : 1;
 
-layout(binding = 8) uniform writeonly image2D views[3];
-
-void StoreTexel(int plane, ivec2 position, uvec4 codes, float max_code) {
-  // A quarter of a code more gives the right one even on GPUs that round down.
-  const vec4 texel = (vec4(codes) + 0.25) / max_code;
-  if (plane == 0) imageStore(views[0], position, texel);
-  if (plane == 1) imageStore(views[1], position, texel);
-  if (plane == 2) imageStore(views[2], position, texel);
-}
+#include "gpu/shaders/store_texel.glsl"
 
 void StoreChannels(int plane, ivec2 position, uvec4 codes) {
   StoreTexel(plane, position, codes << arguments.planes.shift,

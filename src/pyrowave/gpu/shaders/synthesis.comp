@@ -1,17 +1,19 @@
 // One level of the inverse transform. A workgroup decodes the coefficients around its tile from the
 // frame itself, so only LL bands ever pass through memory. Tiles start kReach left of the grid,
 // which puts the edges of that window on the edges of subblocks.
+//
+// WebGPU's variants: kToLowBand, kToLowBand | kInSmallTiles, kToPlanes, kToRgb.
 #version 450
 #include "common.glsl"
 
 VARIANT(kToLowBand);
 ARGUMENTS(SynthesisArguments);
-layout(binding = 2) buffer LowBands { vec4 low_bands[]; };
+layout(binding = kLowBandsBinding) buffer LowBands { vec4 low_bands[]; };
 
 const int kTarget = kVariant & ~kInSmallTiles;
 
-#include "color.glsl"
 #include "decoder_buffers.glsl"
+#include "gpu/shaders/color.glsl"
 #include "transform.glsl"
 // These two build on those.
 #include "dequantise.glsl"

@@ -12,7 +12,7 @@ export class Gpu {
   readonly device: GPUDevice;
   /** Each is called if the device is lost. A promise could not let go of them. */
   readonly watchers = new Set<(loss: FramekilnError) => void>();
-  readonly #kernels = new Map<number, Kernel>();
+  readonly #kernels = new Map<string, Kernel>();
   #loss: FramekilnError | undefined;
 
   private constructor(device: GPUDevice) {
@@ -46,9 +46,10 @@ export class Gpu {
     return this.#loss !== undefined;
   }
 
-  kernel(variant: number): Kernel {
-    const kernel = this.#kernels.get(variant);
-    if (!kernel) throw new FramekilnError('unsupported', `the package lacks kernel ${variant}`);
+  kernel(shader: string, variant: number): Kernel {
+    const name = `${shader} ${variant}`;
+    const kernel = this.#kernels.get(name);
+    if (!kernel) throw new FramekilnError('unsupported', `the package lacks kernel ${name}`);
     return kernel;
   }
 
@@ -88,10 +89,10 @@ export class Gpu {
   async #compile(): Promise<void> {
     const { kernels } = await import('../../generated/kernels.js');
     await Promise.all(
-      kernels.map(async ({ variant, code, bindings }) => {
+      kernels.map(async ({ shader, variant, code, bindings }) => {
         const compute = { module: this.device.createShaderModule({ code }) };
         const pipeline = await this.device.createComputePipelineAsync({ layout: 'auto', compute });
-        this.#kernels.set(variant, { pipeline, bindings });
+        this.#kernels.set(`${shader} ${variant}`, { pipeline, bindings });
       }),
     );
   }

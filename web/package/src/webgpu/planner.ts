@@ -1,27 +1,35 @@
 import type { Context } from '../context.ts';
 import type { FramekilnError } from '../errors.ts';
+import type { Field } from '../fields.ts';
 import { Resource } from '../native.ts';
 import * as structs from '../structs.ts';
 import type { Bytes, Color, Stream } from '../types.ts';
 
-/** Each step has its kernel's arguments, and then the dispatch. */
-export const stepBytes = 256;
-const argumentBytes = 128;
+export interface PlannedBuffer {
+  binding: number;
+  size: number;
+  /** What it starts with in this frame. Often nothing. */
+  contents: Uint8Array;
+}
 
 export interface Dispatch {
+  shader: string;
   variant: number;
-  x: number;
-  y: number;
-  z: number;
+  workgroups: [x: number, y: number, z: number];
+  /** The part of the arguments' buffer that it sees. */
+  range: { offset: number; size: number };
 }
 
 /** Its views last until the next plan. */
 export interface Plan {
   color: Color;
-  upload: Uint8Array;
-  steps: Uint8Array;
+  buffers: PlannedBuffer[];
   dispatches: Dispatch[];
-  damage: FramekilnError | undefined;
+  pictureBinding: number;
+  argumentsBinding: number;
+  /** The buffer whose first word the kernels make nonzero if they find damage, or 0 for none. */
+  damageBinding: number;
+  damage?: FramekilnError | undefined;
 }
 
 /** Checks a frame and plans its kernels, with the code that does so for Vulkan. */
@@ -35,12 +43,12 @@ export class Planner extends Resource {
     );
   }
 
-  /** Of the buffers that every frame needs, in bytes. */
-  get sizes(): { pictureSize: number; indexSize: number; lowBandsSize: number } {
+  /** A plan with the buffers that every frame needs, and no dispatches. */
+  prepare(): Plan {
     const { native, pointer } = this;
-    return native.structResult(structs.gpuSizes, (to) =>
-      native.c._kiln_webgpu_measure(pointer, to),
-    );
+    const result = native.struct(structs.gpuPlan);
+    native.check(native.c._kiln_webgpu_measure(pointer, result));
+    return this.#read(result);
   }
 
   plan(frame: Bytes): Plan {
@@ -50,19 +58,26 @@ export class Planner extends Resource {
       native.c._kiln_webgpu_plan_frame(pointer, ...native.stage(frame, 'frame'), result),
     );
     if (damage && damage.code !== 'damaged') throw damage;
-    const { upload, uploadSize, steps, stepsSize, color } = native.readStruct(
-      structs.gpuPlan,
-      result,
-    );
-    const dispatches = Array.from({ length: stepsSize / stepBytes }, (_, step) =>
-      native.read(structs.gpuDispatch, steps + step * stepBytes + argumentBytes),
-    );
+    return { ...this.#read(result), damage };
+  }
+
+  #read(pointer: number): Plan {
+    const { native } = this;
+    const plan = native.readStruct(structs.gpuPlan, pointer);
+    const list = <T>(field: Field<T>, first: number, length: number) =>
+      Array.from({ length }, (_, index) => native.read(field, first + 4 * field.words * index));
     return {
-      color,
-      upload: native.bytes(upload, uploadSize),
-      steps: native.bytes(steps, stepsSize),
-      dispatches,
-      damage,
+      ...plan,
+      buffers: list(structs.gpuBuffer, plan.buffers, plan.bufferCount).map((buffer) => ({
+        ...buffer,
+        contents: native.bytes(buffer.contents, buffer.contentsSize),
+      })),
+      dispatches: list(structs.gpuDispatch, plan.dispatches, plan.dispatchCount).map((step) => ({
+        shader: native.c.UTF8ToString(step.shader),
+        variant: step.variant,
+        workgroups: [step.x, step.y, step.z],
+        range: { offset: step.argumentsOffset, size: step.argumentsSize },
+      })),
     };
   }
 }

@@ -24,28 +24,33 @@ const code = /* wgsl */ `
 /** Draws RGBA words from a buffer to a canvas, in the display's colours. */
 export class Presenter {
   readonly #device: GPUDevice;
-  readonly #picture: GPUBuffer;
   readonly #width: number;
   #setup:
-    | { key: string; cube: GPUTexture; pipeline: GPURenderPipeline; bindings: GPUBindGroup }
+    | {
+        key: string;
+        picture: GPUBuffer;
+        cube: GPUTexture;
+        pipeline: GPURenderPipeline;
+        bindings: GPUBindGroup;
+      }
     | undefined;
 
-  constructor(device: GPUDevice, picture: GPUBuffer, width: number) {
+  constructor(device: GPUDevice, width: number) {
     this.#device = device;
-    this.#picture = picture;
     this.#width = width;
   }
 
-  record(commands: GPUCommandEncoder, target: GPUTexture, color: Color): void {
+  record(commands: GPUCommandEncoder, picture: GPUBuffer, target: GPUTexture, color: Color): void {
     const colorSpace = colorSpaceOf(color);
     const key = JSON.stringify(colorSpace ?? null);
-    if (this.#setup?.key !== key) {
+    if (this.#setup?.key !== key || this.#setup.picture !== picture) {
       this.close();
       const cube = this.#createCube(colorSpace);
       this.#setup = {
         key,
+        picture,
         cube,
-        ...this.#createPipeline(target.format, cube, colorSpace !== undefined),
+        ...this.#createPipeline(target.format, picture, cube, colorSpace !== undefined),
       };
     }
     const pass = commands.beginRenderPass({
@@ -80,6 +85,7 @@ export class Presenter {
 
   #createPipeline(
     format: GPUTextureFormat,
+    picture: GPUBuffer,
     cube: GPUTexture,
     isConverted: boolean,
   ): { pipeline: GPURenderPipeline; bindings: GPUBindGroup } {
@@ -92,7 +98,7 @@ export class Presenter {
       fragment: { module, constants, targets: [{ format }] },
     });
     const resources = [
-      { buffer: this.#picture },
+      { buffer: picture },
       cube.createView(),
       device.createSampler({ magFilter: 'linear', minFilter: 'linear' }),
     ];

@@ -3,11 +3,8 @@ import { FramekilnError } from '../errors.ts';
 import { type Canvas, claimCanvas, type Renderer } from '../renderer.ts';
 import type { Bytes, Stream } from '../types.ts';
 import { bufferUsage, type Gpu } from './gpu.ts';
-import { type Plan, Planner, stepBytes } from './planner.ts';
+import { type Dispatch, type Plan, type PlannedBuffer, Planner } from './planner.ts';
 import { Presenter } from './presenter.ts';
-
-// The bindings of src/pyrowave/gpu/shaders.
-const binding = { picture: 0, index: 1, lowBands: 2, frame: 3, damage: 4, arguments: 5 };
 
 export class WebGpuRenderer implements Renderer {
   readonly backend = 'webgpu';
@@ -16,8 +13,8 @@ export class WebGpuRenderer implements Renderer {
   readonly #gpu: Gpu;
   readonly #planner: Planner;
   readonly #buffers = new Map<number, GPUBuffer>();
-  /** By step. A stream's steps are the same in every frame. */
-  #bindGroups: GPUBindGroup[] = [];
+  /** By kernel and step, for the buffers as they are now. */
+  readonly #bindGroups = new Map<string, GPUBindGroup>();
   #output: { surface: GPUCanvasContext; presenter: Presenter } | undefined;
 
   private constructor(gpu: Gpu, planner: Planner) {
@@ -41,10 +38,11 @@ export class WebGpuRenderer implements Renderer {
       if (Math.max(stream.width, stream.height) > limit) {
         throw new FramekilnError('over-limit', `this GPU draws at most ${limit} pixels a side`);
       }
-      const picture = await gpu.run(() => renderer.#allocate());
+      const { buffers } = renderer.#planner.prepare();
+      await gpu.run(() => buffers.map((buffer) => renderer.#reserve(buffer)));
       const surface = claimCanvas(canvas, 'webgpu', stream) as GPUCanvasContext;
       surface.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
-      renderer.#output = { surface, presenter: new Presenter(device, picture, stream.width) };
+      renderer.#output = { surface, presenter: new Presenter(device, stream.width) };
       return renderer;
     } catch (error) {
       renderer.close();
@@ -67,16 +65,8 @@ export class WebGpuRenderer implements Renderer {
     for (const buffer of this.#buffers.values()) buffer.destroy();
   }
 
-  #allocate(): GPUBuffer {
-    const { pictureSize, indexSize, lowBandsSize } = this.#planner.sizes;
-    this.#reserve(binding.index, indexSize);
-    this.#reserve(binding.lowBands, lowBandsSize);
-    this.#reserve(binding.damage, 4);
-    return this.#reserve(binding.picture, pictureSize);
-  }
-
-  #reserve(slot: number, size: number, spare = 0): GPUBuffer {
-    const old = this.#buffers.get(slot);
+  #reserve({ binding, size, contents }: PlannedBuffer): GPUBuffer {
+    const old = this.#buffers.get(binding);
     if (old && old.size >= size) return old;
     const { device } = this.#gpu;
     const limit = device.limits.maxStorageBufferBindingSize;
@@ -88,39 +78,47 @@ export class WebGpuRenderer implements Renderer {
     }
     old?.destroy();
     const usage = bufferUsage.storage | bufferUsage.copyDestination;
-    const buffer = device.createBuffer({ size: Math.min(size + spare, limit), usage });
-    this.#buffers.set(slot, buffer);
-    this.#bindGroups = [];
+    // What a frame brings changes in size from one to the next.
+    const buffer = device.createBuffer({ size: Math.min(size + contents.length, limit), usage });
+    this.#buffers.set(binding, buffer);
+    this.#bindGroups.clear();
     return buffer;
   }
 
-  #submit({ upload, steps, dispatches, color }: Plan): void {
+  #submit(plan: Plan): void {
     const { device } = this.#gpu;
-    this.#gpu.write(this.#reserve(binding.frame, upload.length, upload.length), upload);
-    this.#gpu.write(this.#reserve(binding.arguments, steps.length), steps);
+    for (const planned of plan.buffers) {
+      const buffer = this.#reserve(planned);
+      if (planned.contents.length > 0) this.#gpu.write(buffer, planned.contents);
+    }
     const commands = device.createCommandEncoder();
     const pass = commands.beginComputePass();
-    dispatches.forEach(({ variant, x, y, z }, step) => {
-      pass.setPipeline(this.#gpu.kernel(variant).pipeline);
-      pass.setBindGroup(0, (this.#bindGroups[step] ??= this.#bind(variant, step)));
-      pass.dispatchWorkgroups(x, y, z);
-    });
+    for (const dispatch of plan.dispatches) {
+      pass.setPipeline(this.#gpu.kernel(dispatch.shader, dispatch.variant).pipeline);
+      pass.setBindGroup(0, this.#bind(dispatch, plan.argumentsBinding));
+      pass.dispatchWorkgroups(...dispatch.workgroups);
+    }
     pass.end();
-    this.#output?.presenter.record(commands, this.#output.surface.getCurrentTexture(), color);
+    const picture = this.#buffers.get(plan.pictureBinding) as GPUBuffer;
+    const output = this.#output;
+    output?.presenter.record(commands, picture, output.surface.getCurrentTexture(), plan.color);
     device.queue.submit([commands.finish()]);
   }
 
-  #bind(variant: number, step: number): GPUBindGroup {
-    const { pipeline, bindings } = this.#gpu.kernel(variant);
+  #bind({ shader, variant, range }: Dispatch, argumentsBinding: number): GPUBindGroup {
+    const key = `${shader} ${variant} ${range.offset}`;
+    const known = this.#bindGroups.get(key);
+    if (known) return known;
+    const { pipeline, bindings } = this.#gpu.kernel(shader, variant);
     const entries = [...this.#buffers]
-      .filter(([slot]) => bindings.includes(slot))
-      .map(([slot, buffer]) => ({
-        binding: slot,
-        resource:
-          slot === binding.arguments
-            ? { buffer, offset: step * stepBytes, size: stepBytes }
-            : { buffer },
+      .filter(([binding]) => bindings.includes(binding))
+      .map(([binding, buffer]) => ({
+        binding,
+        resource: binding === argumentsBinding ? { buffer, ...range } : { buffer },
       }));
-    return this.#gpu.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+    const layout = pipeline.getBindGroupLayout(0);
+    const group = this.#gpu.device.createBindGroup({ layout, entries });
+    this.#bindGroups.set(key, group);
+    return group;
   }
 }

@@ -1,6 +1,6 @@
-#include <algorithm>
+#include "prores/dct_plan.hpp"
 
-#include "prores/cpu/dct.hpp"
+#include <algorithm>
 
 namespace kiln::prores {
 namespace {

@@ -1,9 +1,9 @@
-#include "prores/cpu/ladder.hpp"
+#include "prores/ladder.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "prores/cpu/dct.hpp"
+#include "prores/dct_plan.hpp"
 
 namespace kiln::prores {
 namespace {
