@@ -13,6 +13,7 @@ add_library(kiln_objects OBJECT
   base/thread_pool.cpp
   codec/rate_control.cpp
   gpu/arguments.cpp
+  gpu/converter.cpp
   picture/color.cpp
   picture/picture_copier.cpp
   picture/picture_rows.cpp
@@ -37,6 +38,7 @@ add_library(kiln_objects OBJECT
   prores/cpu/trellis.cpp
   prores/dct_plan.cpp
   prores/decode_job.cpp
+  prores/gpu/decode_plan.cpp
   prores/ladder.cpp
   prores/settings.cpp
   prores/stream_labels.cpp
@@ -79,11 +81,13 @@ if(KILN_WITH_VULKAN)
   target_sources(kiln_objects PRIVATE
     api/gpu.cpp
     api/vulkan.cpp
+    prores/gpu/decoder.cpp
     pyrowave/gpu/decoder.cpp
     pyrowave/gpu/encoder.cpp
     vulkan/buffer.cpp
     vulkan/commands.cpp
     vulkan/device.cpp
+    vulkan/device_frame.cpp
     vulkan/device_picture.cpp
     vulkan/extensions.cpp
     vulkan/functions.cpp
@@ -103,6 +107,10 @@ if(KILN_WITH_VULKAN)
     pyrowave/gpu/shaders/pack.comp
     pyrowave/gpu/shaders/place.comp
     WITH_VIEWS
+    gpu/shaders/convert.comp
+    prores/gpu/shaders/alpha.comp
+    prores/gpu/shaders/colors.comp
+    prores/gpu/shaders/conceal.comp
     pyrowave/gpu/shaders/analysis.comp
     pyrowave/gpu/shaders/gather.comp
     pyrowave/gpu/shaders/synthesis.comp

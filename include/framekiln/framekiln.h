@@ -79,9 +79,10 @@ typedef struct kiln_context kiln_context;
 
 typedef enum kiln_backend KILN_INT {
   KILN_BACKEND_CPU = 0,
-  /* Fails rather than falling back to the CPU, as it does for ProRes. Accepts a software device. */
+  /* Fails rather than falling back to the CPU. Accepts a software device. */
   KILN_BACKEND_VULKAN = 1,
-  /* A hardware GPU where there is one that can do the job, else the CPU. */
+  /* A hardware GPU where there is one that can do the job, else the CPU. ProRes takes the GPU only
+   * for pictures that are there already, so in memory its results are always the CPU's. */
   KILN_BACKEND_AUTO = 2
 } kiln_backend;
 
@@ -395,7 +396,7 @@ KILN_API void kiln_decoder_destroy(kiln_decoder* decoder);
 /* What a decoder makes of a frame, from its header, the stream and the frames before it. */
 typedef struct kiln_decoder_info {
   uint32_t struct_size;
-  /* Where the work is done: never KILN_BACKEND_AUTO. */
+  /* Where pictures in memory are worked on: never KILN_BACKEND_AUTO. */
   kiln_backend backend;
   /* The planar format that holds the frame's samples as they are, and its alpha if that counts. */
   kiln_pixel_format format;
@@ -465,7 +466,7 @@ typedef struct kiln_encoder_info {
   size_t max_alpha_size;
   /* A good budget for either codec: the nominal size, or kiln_pyrowave_usual_budget. */
   size_t usual_budget;
-  /* Where the work is done: never KILN_BACKEND_AUTO. */
+  /* Where pictures in memory are worked on: never KILN_BACKEND_AUTO. */
   kiln_backend backend;
   /* What the frames will have. Colour that the stream leaves unknown may yet follow a picture. */
   kiln_profile profile;

@@ -1,4 +1,4 @@
-/* What is particular to ProRes. It runs on the CPU.
+/* What is particular to ProRes. It runs on the CPU and on Vulkan.
  *
  * A frame is a whole QuickTime sample, from its size field on, with both fields of an interlaced
  * picture. It states neither its profile nor a bit depth.

@@ -1,4 +1,4 @@
-/* PyroWave between frames in memory and pictures that stay on the GPU.
+/* PyroWave and ProRes between frames in memory and pictures that stay on the GPU.
  *
  * Level 0 and layer 0 of an image are used, from its top left corner. With views, shaders read or
  * write it, which is fastest. Without, transfer commands do, which works for every format:
@@ -8,7 +8,7 @@
  *                                                 shaderStorageImageWriteWithoutFormat
  *   without        ..._TRANSFER_SRC_BIT           ..._TRANSFER_DST_BIT
  *
- * docs/host.md and docs/client.md are the guides.
+ * docs/host.md and docs/client.md are the guides for PyroWave, and docs/gpu.md for ProRes.
  */
 #ifndef FRAMEKILN_VULKAN_H
 #define FRAMEKILN_VULKAN_H
@@ -52,6 +52,9 @@ typedef struct kiln_vulkan_device {
   void (*lock_queue)(void* opaque);
   void (*unlock_queue)(void* opaque);
   void* opaque;
+  /* Nonzero makes kiln_decode and kiln_encode use this device for ProRes too. Default: only the
+   * functions of this header do, and ProRes in memory is coded on the CPU. */
+  uint32_t takes_all_prores;
 } kiln_vulkan_device;
 
 /* Reads only the loader, the instance and the physical device. KILN_ERROR_NO_GPU if it is unfit. */
@@ -59,7 +62,7 @@ KILN_API kiln_status kiln_vulkan_query(const kiln_vulkan_device* device,
                                        kiln_vulkan_requirements* requirements);
 
 /* A context on the caller's device, which must outlive it, its codecs and its imports. The options'
- * backend and gpu_id are not read, and ProRes runs on the CPU. options may be NULL. */
+ * backend and gpu_id are not read. options may be NULL. */
 KILN_API kiln_status kiln_vulkan_context_create(const kiln_context_options* options,
                                                 const kiln_vulkan_device* device,
                                                 kiln_context** context);
@@ -85,17 +88,33 @@ typedef struct kiln_vulkan_image {
 
 typedef struct kiln_vulkan_picture {
   uint32_t struct_size;
-  /* Planar or semi-planar in the stream's subsampling, RGBA, BGRA or RGB10A2. */
+  /* Planar or semi-planar in the stream's subsampling, RGBA, BGRA or RGB10A2. ProRes also takes
+   * other subsamplings, a plane of alpha, and RGBA16, whose image may hold half floats, with 1 for
+   * the highest code. In a buffer it takes every format. */
   kiln_pixel_format format;
-  /* The stream's. The images may be larger. */
+  /* The stream's, or less where prores.h allows. The images may be larger. */
   uint32_t width;
   uint32_t height;
-  /* Encoding reads it, and decoding sets it. Y'CbCr must have the stream's matrix and siting. */
+  /* Encoding reads it, and decoding sets it. PyroWave's Y'CbCr must have the stream's matrix and
+   * siting. */
   kiln_color color;
   /* One for each plane (R8, R16, R8G8, R16G16), or one that holds them all. */
   kiln_vulkan_image images[3];
-  /* None, or one for each plane. They have UNORM formats, not sRGB or 10X6, and no swizzle. */
+  /* None, or one for each plane. They have UNORM or SFLOAT formats, not sRGB or 10X6, and no
+   * swizzle. */
   VkImageView views[3];
+
+  /* The fourth plane of a YUVA format. */
+  kiln_vulkan_image alpha_image;
+  VkImageView alpha_view;
+  /* In place of images: the planes back to back, in the bytes that kiln_picture_measure counts. The
+   * buffer needs VK_BUFFER_USAGE_TRANSFER_DST_BIT to decode into, or ..._SRC_BIT to encode from. */
+  VkBuffer buffer;
+  VkDeviceSize buffer_offset;
+  /* The bytes that may be used from that offset. */
+  VkDeviceSize buffer_size;
+  /* Encoding reads it, and decoding sets it. */
+  kiln_field_order field_order;
 } kiln_vulkan_picture;
 
 /* ---- Work ---- */
@@ -124,10 +143,14 @@ typedef struct kiln_vulkan_work {
    * run before the codec's fourth frame after it is started, and before the codec is destroyed.
    * After any error but KILN_ERROR_DAMAGED it may hold part of a frame: do not submit it. */
   VkCommandBuffer command_buffer;
+  /* For decoding. Nonzero promises that the frame's bytes stay as they are until the work is done.
+   * ProRes in memory from kiln_memory_allocate or kiln_memory_register is then not copied. */
+  uint32_t keeps_frame;
 } kiln_vulkan_work;
 
 /* Without `work`, it returns when the images are written. With it, it returns at once, unless it
- * must first wait for the oldest of the frames in flight. The frame's bytes are copied. */
+ * must first wait for the oldest of the frames in flight. The frame's bytes are copied, unless
+ * the work says that they are kept. */
 KILN_API kiln_status kiln_vulkan_decode(kiln_decoder* decoder, const void* frame, size_t size,
                                         kiln_vulkan_picture* picture, const kiln_vulkan_work* work);
 /* Waits for all submitted frames. Reports a lost device, and damage that only the GPU could see. */

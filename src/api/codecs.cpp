@@ -32,7 +32,8 @@ size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacit
 
 template <class Coder>
 kiln_backend BackendOf(const Stream<Coder>& stream) {
-  return stream.coder->on_gpu() != nullptr ? KILN_BACKEND_VULKAN : KILN_BACKEND_CPU;
+  const bool is_on_gpu = stream.coder->on_gpu() != nullptr && !stream.coder->keeps_memory_on_cpu();
+  return is_on_gpu ? KILN_BACKEND_VULKAN : KILN_BACKEND_CPU;
 }
 
 kiln_stream_info Fitted(kiln_stream_info stream, const PictureView& picture) {
@@ -52,9 +53,7 @@ kiln_stream_info Fitted(kiln_stream_info stream, const PictureView& picture) {
 
 PictureView TargetOf(const kiln_decoder& decoder, const kiln_picture* picture) {
   const kiln_picture ours = ReadStruct(picture, "picture");
-  const bool is_reduced =
-      decoder.coder->can_reduce() && ReductionOf(ours.width, ours.height, decoder.info) > 1;
-  if (!is_reduced) ShapeOf(ours, decoder.info);
+  decoder.CheckShapeOf(ours);
   return PictureView::Of(ours, KILN_ERROR_BUFFER_TOO_SMALL);
 }
 
@@ -108,7 +107,7 @@ kiln_status kiln_decoder_create(kiln_context* context, const kiln_stream_info* s
   return Guard([&] {
     Require(decoder, "decoder") = nullptr;
     auto made = std::make_unique<kiln_decoder>(context, stream);
-    made->coder = made->resources->MakeOnBackend([&](kiln::vulkan::Device* gpu) {
+    made->coder = made->resources->MakeOnBackend([&](kiln::GpuChoice gpu) {
       return CodecOf(made->info.codec).make_decoder(made->info, made->resources->cpu(), gpu);
     });
     *decoder = made.release();
@@ -154,7 +153,7 @@ kiln_status kiln_encoder_create(kiln_context* context, const kiln_stream_info* s
         settings.effort == KILN_EFFORT_DEFAULT || settings.effort == KILN_EFFORT_BEST,
         "unknown effort ", int{settings.effort});
     auto made = std::make_unique<kiln_encoder>(context, stream);
-    made->coder = made->resources->MakeOnBackend([&](kiln::vulkan::Device* gpu) {
+    made->coder = made->resources->MakeOnBackend([&](kiln::GpuChoice gpu) {
       return CodecOf(made->info.codec)
           .make_encoder(made->info, settings, made->resources->cpu(), gpu);
     });

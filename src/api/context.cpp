@@ -12,14 +12,18 @@ constexpr uint64_t kDefaultMaxPixels = uint64_t{8192} * 8192;
 }  // namespace
 
 Resources::Resources(const kiln_context_options& options,
-                     std::shared_ptr<vulkan::Device> callers_gpu)
-    : options_(options), cpu_(options), gpu_(std::move(callers_gpu)) {
+                     std::shared_ptr<vulkan::Device> callers_gpu, bool is_gpu_demanded)
+    : options_(options),
+      cpu_(options),
+      gpu_(std::move(callers_gpu)),
+      is_gpu_demanded_(is_gpu_demanded) {
   if (options_.max_side == 0) options_.max_side = kDefaultMaxSide;
   if (options_.max_pixels == 0) options_.max_pixels = kDefaultMaxPixels;
   if (gpu_) options_.backend = KILN_BACKEND_AUTO;
 }
 
-Resources::Resources(const kiln_context_options& options) : Resources(options, nullptr) {
+Resources::Resources(const kiln_context_options& options)
+    : Resources(options, nullptr, options.backend == KILN_BACKEND_VULKAN) {
   RequireArgument(options.backend >= KILN_BACKEND_CPU && options.backend <= KILN_BACKEND_AUTO,
                   "unknown back end ", int{options.backend});
   try {

@@ -10,6 +10,7 @@
 #include "base/bytes.hpp"
 #include "base/cpu.hpp"
 #include "base/error.hpp"
+#include "codec/codec.hpp"
 
 namespace kiln {
 
@@ -17,7 +18,8 @@ namespace kiln {
 class Resources {
  public:
   explicit Resources(const kiln_context_options& options);
-  Resources(const kiln_context_options& options, std::shared_ptr<vulkan::Device> callers_gpu);
+  Resources(const kiln_context_options& options, std::shared_ptr<vulkan::Device> callers_gpu,
+            bool is_gpu_demanded);
 
   [[nodiscard]] Cpu& cpu() { return cpu_; }
   // Whether this is a forked child's copy.
@@ -28,17 +30,17 @@ class Resources {
   // Refuses a stream that is malformed or over the limits.
   void CheckStream(const kiln_stream_info& stream) const;
 
-  // Calls make(gpu), or make(nullptr) for the CPU: without a GPU, or if the choice was left to
+  // Calls make(gpu), with no device for the CPU: without a GPU, or if the choice was left to
   // us and the GPU cannot do the job.
   template <class Make>
   auto MakeOnBackend(Make make) {
     try {
-      return make(gpu_.get());
+      return make(GpuChoice{gpu_.get(), is_gpu_demanded_});
     } catch (const Failure& failure) {
       const bool is_beyond_gpu =
           failure.status() == KILN_ERROR_UNSUPPORTED || failure.status() == KILN_ERROR_OVER_LIMIT;
       if (!gpu_ || options_.backend != KILN_BACKEND_AUTO || !is_beyond_gpu) throw;
-      auto made = make(nullptr);
+      auto made = make(GpuChoice{});
       Log(Text("using the CPU: ", failure.what()));
       return made;
     }
@@ -55,6 +57,7 @@ class Resources {
   kiln_context_options options_;
   Cpu cpu_;
   std::shared_ptr<vulkan::Device> gpu_;
+  bool is_gpu_demanded_;
   std::mutex allocations_mutex_;
   std::map<const uint8_t*, AlignedVector<uint8_t>> allocations_;  // Without a GPU.
 };

@@ -3,6 +3,7 @@
 
 #include "api/gpu.hpp"
 #include "base/error.hpp"
+#include "prores/gpu/decoder.hpp"
 #include "pyrowave/gpu/decoder.hpp"
 #include "pyrowave/gpu/encoder.hpp"
 
@@ -20,6 +21,14 @@ uint8_t* AllocateFor(vulkan::Device& /*gpu*/, size_t /*size*/) { Refuse(); }
 void RegisterWith(vulkan::Device& /*gpu*/, MutableBytes /*memory*/) { Refuse(); }
 void ReleaseFrom(vulkan::Device& /*gpu*/, const uint8_t* /*data*/) { Refuse(); }
 void ForgetRegisteredWith(vulkan::Device& /*gpu*/) { Refuse(); }
+
+namespace prores {
+
+std::unique_ptr<DecoderBackend> MakeGpuDecoder(Cpu& /*cpu*/, vulkan::Device& /*device*/) {
+  Refuse();
+}
+
+}  // namespace prores
 
 namespace pyrowave {
 

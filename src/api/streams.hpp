@@ -5,6 +5,7 @@
 
 #include "api/context.hpp"
 #include "api/guard.hpp"
+#include "api/pictures.hpp"
 #include "codec/codec.hpp"
 #include "picture/color.hpp"
 
@@ -36,11 +37,18 @@ kiln_frame_options WithBudget(const kiln_frame_options* options, const kiln_enco
 
 struct kiln_decoder : kiln::Stream<kiln::FrameDecoder> {
   using Stream::Stream;
+
+  void CheckShapeOf(const kiln_picture& picture) const {
+    const bool is_reduced =
+        coder->can_reduce() && kiln::ReductionOf(picture.width, picture.height, info) > 1;
+    if (!is_reduced) kiln::ShapeOf(picture, info);
+  }
 };
 
 struct kiln_encoder : kiln::Stream<kiln::FrameEncoder> {
   using Stream::Stream;
 
+  void CheckShapeOf(const kiln_picture& picture) const { kiln::ShapeOf(picture, info); }
   void CheckColorOf(const kiln::PictureView& picture) const {
     kiln::CheckColor(picture.color);
     kiln::CheckSameLight(picture.color, info.color);

@@ -32,22 +32,28 @@ auto& OnGpu(const kiln::Stream<Coder>& stream) {
 // Our copies of the caller's structs, for the length of a call.
 class ImagePicture {
  public:
+  template <class Stream>
   ImagePicture(const kiln_vulkan_picture* picture, const kiln_vulkan_work* work,
-               const kiln_stream_info& stream, Direction direction)
+               const Stream& stream, Direction direction)
       : picture_(ReadStruct(picture, "picture")),
         work_(kiln::ReadOptions(work, "work")),
         images_(picture_, work != nullptr ? &work_ : nullptr, direction),
-        view_(kiln::ShapeOf({.format = picture_.format,
-                             .width = picture_.width,
-                             .height = picture_.height,
-                             .color = picture_.color},
-                            stream)) {
+        view_(kiln::PictureView::ShapeOf(Shape())) {
+    stream.CheckShapeOf(Shape());
     view_.images = &images_;
   }
 
   [[nodiscard]] const kiln::PictureView& view() const { return view_; }
 
  private:
+  [[nodiscard]] kiln_picture Shape() const {
+    return {.format = picture_.format,
+            .width = picture_.width,
+            .height = picture_.height,
+            .color = picture_.color,
+            .field_order = picture_.field_order};
+  }
+
   kiln_vulkan_picture picture_;
   kiln_vulkan_work work_;
   kiln::vulkan::Images images_;
@@ -98,9 +104,10 @@ kiln_status kiln_vulkan_context_create(const kiln_context_options* options,
   return Guard([&] {
     Require(context, "context") = nullptr;
     const kiln_context_options settings = kiln::ReadOptions(options, "options");
-    auto gpu = std::make_unique<kiln::vulkan::Device>(ReadStruct(device, "device"),
-                                                      settings.time_gpu != 0);
-    *context = new kiln_context(std::make_unique<kiln::Resources>(settings, std::move(gpu)));
+    const kiln_vulkan_device callers = ReadStruct(device, "device");
+    auto gpu = std::make_unique<kiln::vulkan::Device>(callers, settings.time_gpu != 0);
+    *context = new kiln_context(
+        std::make_unique<kiln::Resources>(settings, std::move(gpu), callers.takes_all_prores != 0));
   });
 }
 
@@ -113,10 +120,12 @@ kiln_status kiln_vulkan_decode(kiln_decoder* decoder, const void* frame, size_t 
   return Guard([&] {
     OnGpu(Require(decoder, "decoder"));
     decoder->timer.Restart();
-    const ImagePicture images(picture, work, decoder->info, Direction::kOutOfBuffer);
+    const ImagePicture images(picture, work, *decoder, Direction::kOutOfBuffer);
     const kiln::DecodedFrame decoded =
         decoder->coder->Decode(BytesAt(frame, size, "frame"), images.view(), decoder->timer);
     picture->color = decoded.color;
+    if (picture->struct_size > offsetof(kiln_vulkan_picture, field_order))
+      picture->field_order = decoded.field_order;
     if (!decoded.damage.empty()) kiln::Fail(KILN_ERROR_DAMAGED, decoded.damage);
   });
 }
@@ -130,7 +139,7 @@ kiln_status kiln_vulkan_encode(kiln_encoder* encoder, const kiln_vulkan_picture*
   return Guard([&] {
     kiln::QueuedEncoder& coder = OnGpu(Require(encoder, "encoder"));
     encoder->timer.Restart();
-    const ImagePicture images(picture, work, encoder->info, Direction::kIntoBuffer);
+    const ImagePicture images(picture, work, *encoder, Direction::kIntoBuffer);
     encoder->CheckColorOf(images.view());
     kiln::RequireArgument(kiln::ReadOptions(options, "options").budget != 0,
                           "a frame from images needs a budget");

@@ -60,6 +60,7 @@ class FrameDecoder {
  public:
   virtual ~FrameDecoder() = default;
   virtual QueuedDecoder* on_gpu() { return nullptr; }
+  [[nodiscard]] virtual bool keeps_memory_on_cpu() const { return false; }
   [[nodiscard]] virtual bool can_reduce() const { return false; }
   // All but the back end.
   [[nodiscard]] virtual kiln_decoder_info Describe(Bytes frame) const = 0;
@@ -70,6 +71,7 @@ class FrameEncoder {
  public:
   virtual ~FrameEncoder() = default;
   virtual QueuedEncoder* on_gpu() { return nullptr; }
+  [[nodiscard]] virtual bool keeps_memory_on_cpu() const { return false; }
   // All but the back end.
   [[nodiscard]] virtual kiln_encoder_info Describe() const = 0;
   // The budget lies within the described sizes, and the buffer holds it and any alpha.
@@ -77,17 +79,23 @@ class FrameEncoder {
                         uint8_t* buffer, StageTimer& timer) = 0;
 };
 
+// The device that a codec may use, and what the caller has said of it.
+struct GpuChoice {
+  vulkan::Device* device = nullptr;  // Null for the CPU.
+  // Whether the caller asked for it by name. If not, a codec may keep it for pictures in images.
+  bool is_demanded = false;
+};
+
 struct Codec {
   kiln_stream_info (*probe)(Bytes frame);
   void (*verify)(const kiln_stream_info& container, Bytes frame, Findings& findings);
   // The stream has the picture's size and labels already.
   void (*fit)(kiln_stream_info& stream, const PictureView& picture);
-  // These work on the CPU if `gpu` is null.
   std::unique_ptr<FrameDecoder> (*make_decoder)(const kiln_stream_info& stream, Cpu& cpu,
-                                                vulkan::Device* gpu);
+                                                GpuChoice gpu);
   std::unique_ptr<FrameEncoder> (*make_encoder)(const kiln_stream_info& stream,
                                                 const kiln_encoder_options& options, Cpu& cpu,
-                                                vulkan::Device* gpu);
+                                                GpuChoice gpu);
 };
 
 }  // namespace kiln

@@ -20,3 +20,47 @@ struct ColorArguments {
   int is_sited_left;
   int is_blue_first;
 };
+
+// Planes of Y', Cb, Cr and alpha that all have the picture's height.
+struct PlanesArguments {
+  int width;
+  int height;
+  int chroma_shift;
+  int depth;
+  int offsets[4];
+  int strides[4];
+};
+
+// How the fields of a row take turns among the components: one of these, for a kernel's variant.
+KILN_CONSTANT int kPlaneFields = 0;
+KILN_CONSTANT int kPairFields = 1;    // Cb Cr
+KILN_CONSTANT int kPackedFields = 2;  // Cb Y' Cr Y'
+KILN_CONSTANT int kRgbFields = 3;
+KILN_CONSTANT int kRgbaFields = 4;
+KILN_CONSTANT int kFieldOrders = 7;
+// A field is a code in 16 bits, unless the variant has one of these flags too.
+KILN_CONSTANT int kByteFields = 8;
+KILN_CONSTANT int kTenBitFields = 16;
+KILN_CONSTANT int kFloatFields = 32;
+
+KILN_CONSTANT int kConvertWorkgroupSize = 128;
+KILN_CONSTANT int kConvertRows = 4;  // For each invocation.
+
+struct ConvertArguments {
+  ColorArguments color;
+  int width;
+  int height;
+  int source;  // The offset of its planes, which lie back to back.
+  int has_alpha;
+  int field_count;
+  // The rest is of the picture, and of the plane in hand.
+  int shifts[2];  // Of its chroma, across and down.
+  int depth;
+  int alpha_depth;
+  int sample_shift;
+  int reserved_codes;
+  int plane;
+  int offset;
+  int units;  // The words or the texels of a row.
+  int rows;
+};

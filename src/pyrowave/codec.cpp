@@ -168,15 +168,14 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
 
 kiln_stream_info Probe(Bytes frame) { return FindFrameHeader(frame).ToStreamInfo(); }
 
-std::unique_ptr<FrameDecoder> MakeDecoder(const kiln_stream_info& stream, Cpu& cpu,
-                                          vulkan::Device* gpu) {
-  return std::make_unique<Decoder>(stream, cpu, gpu);
+std::unique_ptr<FrameDecoder> MakeDecoder(const kiln_stream_info& stream, Cpu& cpu, GpuChoice gpu) {
+  return std::make_unique<Decoder>(stream, cpu, gpu.device);
 }
 
 std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
                                           const kiln_encoder_options& options, Cpu& cpu,
-                                          vulkan::Device* gpu) {
-  return std::make_unique<Encoder>(stream, options, cpu, gpu);
+                                          GpuChoice gpu) {
+  return std::make_unique<Encoder>(stream, options, cpu, gpu.device);
 }
 
 }  // namespace

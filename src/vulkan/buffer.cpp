@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -72,15 +73,15 @@ void Buffer::ReserveAmply(const Device& device, size_t size, Placement placement
 
 VkMemoryRequirements Buffer::Create(const Device& device, Use use, const void* extension) {
   CheckSize(device, size_, use);
-  const VkBufferUsageFlags storage = use == Use::kKernels ? VK_BUFFER_USAGE_STORAGE_BUFFER_BIT : 0;
   const DeviceFunctions& vk = device.vk();
-  buffer_ = device.Make(
-      vk.vkCreateBuffer, vk.vkDestroyBuffer,
-      {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-       .pNext = extension,
-       .size = size_,
-       .usage = storage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT},
-      "make a buffer");
+  buffer_ =
+      device.Make(vk.vkCreateBuffer, vk.vkDestroyBuffer,
+                  {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                   .pNext = extension,
+                   .size = size_,
+                   .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                            VK_BUFFER_USAGE_TRANSFER_DST_BIT},
+                  "make a buffer");
   VkMemoryRequirements needs;
   vk.vkGetBufferMemoryRequirements(device.handle(), handle(), &needs);
   return needs;
@@ -114,6 +115,13 @@ void Buffer::Allocate(const Device& device, VkMemoryRequirements needs, Placemen
     }
   }
   Check(result, "allocate memory");
+}
+
+void GrowingBuffer::Reserve(const Device& device, size_t size) {
+  if (size <= buffer_.size()) return;
+  Buffer larger(device, size, Placement::kDevice);
+  outgrown_.reserve(outgrown_.size() + 1);
+  outgrown_.push_back(std::exchange(buffer_, std::move(larger)));
 }
 
 }  // namespace kiln::vulkan

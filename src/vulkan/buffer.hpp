@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "base/bytes.hpp"
 #include "vulkan/device.hpp"
@@ -23,7 +24,7 @@ class Buffer {
  public:
   Buffer() = default;
   Buffer(const Device& device, size_t size, Placement placement, Use use = Use::kKernels);
-  // For copies, over the caller's memory, which is aligned as the device asks.
+  // Over the caller's memory, which is aligned as the device asks.
   Buffer(const Device& device, MutableBytes imported);
 
   // Replaces a buffer that is too small, and loses its contents.
@@ -44,6 +45,17 @@ class Buffer {
   Owned<VkBuffer> buffer_;
   size_t size_ = 0;
   uint8_t* data_ = nullptr;
+};
+
+// A buffer on the GPU that frames in flight share, and whose contents last only for a frame.
+class GrowingBuffer {
+ public:
+  void Reserve(const Device& device, size_t size);
+  [[nodiscard]] const Buffer& get() const { return buffer_; }
+
+ private:
+  Buffer buffer_;
+  std::vector<Buffer> outgrown_;  // Frames in flight may still use them.
 };
 
 // What a kernel sees of a buffer.

@@ -24,11 +24,8 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
          "which this GPU lacks");
   }
   if (frame.has_views()) frame.planes.end = 1;  // A buffer cannot be empty.
-  if (const size_t size = CheckedProduct(frame.planes.end + scratch_words, kWordBytes);
-      size > buffer_.size()) {
-    Buffer larger(device_, size, Placement::kDevice);
-    outgrown_.push_back(std::exchange(buffer_, std::move(larger)));
-  }
+  buffer_.Reserve(device_, CheckedProduct(frame.planes.end + scratch_words, kWordBytes));
+  if (picture.images != nullptr && !picture.images->has_images()) PlaceInCallersBuffer(frame);
   if (picture.images != nullptr || (!conversion && FindRegisteredPlanes(frame))) return;
   staging_.Reserve(device_, shape.PackedSize(kWordBytes),
                    direction_ == Direction::kIntoBuffer ? Placement::kUpload : Placement::kHost,
@@ -41,6 +38,12 @@ ImageBindings DevicePicture::Bindings() const {
   return images != nullptr ? images->Bindings(device_.gpu().queue_family) : ImageBindings{};
 }
 
+gpu::KernelPicture DevicePicture::ForKernels() const {
+  const Images* images = frame_->picture.images;
+  return {frame_->staged, frame_->planes, has_views(),
+          images != nullptr && images->holds_half_floats()};
+}
+
 bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {
   for (int plane = 0; plane < frame.picture.format.plane_count(); ++plane) {
     const MutableBytes extent = frame.picture.Extent(plane);
@@ -50,6 +53,21 @@ bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {
     frame.places[plane].offset += frame.picture.Row(plane, 0) - extent.data();
   }
   return true;
+}
+
+void DevicePicture::PlaceInCallersBuffer(Frame& frame) {
+  PictureView& picture = frame.picture;
+  const BufferRange callers = picture.images->buffer();
+  if (callers.range < picture.PackedSize(1)) {
+    Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the buffer has ", callers.range,
+         " bytes, but the picture takes ", picture.PackedSize(1));
+  }
+  size_t offset = callers.offset;
+  for (int plane = 0; plane < picture.format.plane_count(); ++plane) {
+    frame.places[plane] = {callers.buffer, offset};
+    picture.planes[plane].stride = static_cast<ptrdiff_t>(picture.RowBytes(plane));
+    offset += picture.RowBytes(plane) * picture.RowCount(plane);
+  }
 }
 
 void DevicePicture::Upload(Commands& commands) {
@@ -76,8 +94,8 @@ void DevicePicture::RecordCopies(Commands& commands) {
   const Frame& frame = *frame_;
   if (frame.has_views()) return;
   if (direction_ == Direction::kOutOfBuffer) commands.BarrierForCopies();
-  if (frame.picture.images != nullptr) {
-    frame.picture.images->RecordCopy(commands, buffer_, frame.staged, frame.planes);
+  if (frame.picture.images != nullptr && frame.picture.images->has_images()) {
+    frame.picture.images->RecordCopy(commands, buffer(), frame.staged, frame.planes);
   } else {
     RecordMemoryCopies(commands);
   }
@@ -93,8 +111,8 @@ void DevicePicture::RecordMemoryCopies(Commands& commands) {
                            : VkBufferCopy{device_offset, host_offset, size});
   };
   const auto record = [&](VkBuffer host) {
-    if (direction_ == Direction::kIntoBuffer) commands.Copy(host, buffer_.handle(), regions_);
-    if (direction_ == Direction::kOutOfBuffer) commands.Copy(buffer_.handle(), host, regions_);
+    if (direction_ == Direction::kIntoBuffer) commands.Copy(host, buffer().handle(), regions_);
+    if (direction_ == Direction::kOutOfBuffer) commands.Copy(buffer().handle(), host, regions_);
     regions_.clear();
   };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/cpu.hpp"
+#include "gpu/converter.hpp"
 #include "picture/picture_copier.hpp"
 #include "vulkan/host_memory.hpp"
 #include "vulkan/images.hpp"
@@ -12,9 +13,9 @@
 namespace kiln::vulkan {
 
 // A picture as kernels see it, and the ways between that and the caller's picture. Kernels use
-// views of images directly. The GPU copies other images and registered memory to or from a buffer.
-// Other memory, and formats that kernels lack, also pass through a staging buffer, which the CPU
-// copies or converts.
+// views of images directly. The GPU copies other images, buffers and registered memory to or from
+// its own. Other memory, and formats that kernels lack, also pass through a staging buffer, which
+// the CPU copies or converts.
 class DevicePicture {
  public:
   DevicePicture(const Device& device, Cpu& cpu, Direction direction)
@@ -25,13 +26,18 @@ class DevicePicture {
   void Open(const PictureView& picture, PixelFormat format,
             const std::optional<Conversion>& conversion, uint32_t scratch_words);
 
-  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] const Buffer& buffer() const { return buffer_.get(); }
   [[nodiscard]] const PlaneWords& planes() const { return frame_->planes; }
 
   [[nodiscard]] bool has_views() const { return frame_->has_views(); }
   [[nodiscard]] bool is_queued() const {
     return frame_->picture.images != nullptr && frame_->picture.images->is_queued();
   }
+  // Whether the coded frame stays as it is until the work is done.
+  [[nodiscard]] bool keeps_frame() const {
+    return frame_->picture.images == nullptr || frame_->picture.images->keeps_frame();
+  }
+  [[nodiscard]] gpu::KernelPicture ForKernels() const;
   [[nodiscard]] ImageBindings Bindings() const;
 
   // Both come with the barriers that they need, but the images of a download must be acquired.
@@ -61,6 +67,7 @@ class DevicePicture {
   };
 
   bool FindRegisteredPlanes(Frame& frame) const;
+  static void PlaceInCallersBuffer(Frame& frame);
   void CopyOnCpu(const PictureView& from, const PictureView& to);
   void RecordCopies(Commands& commands);
   void RecordMemoryCopies(Commands& commands);
@@ -68,8 +75,7 @@ class DevicePicture {
   const Device& device_;
   Direction direction_;
   PictureCopier copier_;
-  Buffer buffer_;
-  std::vector<Buffer> outgrown_;  // Frames in flight may still use them.
+  GrowingBuffer buffer_;
   Buffer staging_;
   std::optional<Frame> frame_;
   std::vector<VkBufferCopy> regions_;

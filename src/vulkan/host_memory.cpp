@@ -14,7 +14,9 @@ void HostMemory::CheckCount() const {
 
 uint8_t* HostMemory::Allocate(size_t size) {
   CheckCount();
-  Buffer buffer(device_, size, Placement::kHost, Use::kCopies);
+  // Kernels read whole words.
+  Buffer buffer(device_, std::max(size, RoundUp(size, sizeof(uint32_t))), Placement::kHost,
+                Use::kCopies);
   uint8_t* data = buffer.data();
   const std::lock_guard lock(mutex_);
   regions_.insert_or_assign(data, Region{size, std::move(buffer)});

@@ -35,6 +35,13 @@ constexpr ImageFormat kImageFormats[] = {
     {VK_FORMAT_G8_B8R8_2PLANE_420_UNORM, KILN_FORMAT_NV12, kWhole},
     {VK_FORMAT_G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16, KILN_FORMAT_P010, kWhole},
     {VK_FORMAT_G16_B16R16_2PLANE_420_UNORM, KILN_FORMAT_P010, kWhole},
+    {VK_FORMAT_G8_B8_R8_3PLANE_422_UNORM, KILN_FORMAT(KILN_LAYOUT_YUV422, 8), kWhole},
+    {VK_FORMAT_G16_B16_R16_3PLANE_422_UNORM, KILN_FORMAT_YUV422P10, kWhole},
+    {VK_FORMAT_G8_B8R8_2PLANE_422_UNORM, KILN_FORMAT(KILN_LAYOUT_SEMIPLANAR422, 8), kWhole},
+    {VK_FORMAT_G10X6_B10X6R10X6_2PLANE_422_UNORM_3PACK16, KILN_FORMAT_P210, kWhole},
+    {VK_FORMAT_G16_B16R16_2PLANE_422_UNORM, KILN_FORMAT_P210, kWhole},
+    {VK_FORMAT_R16G16B16A16_UNORM, KILN_FORMAT_RGBA16, kWhole},
+    {VK_FORMAT_R16G16B16A16_SFLOAT, KILN_FORMAT_RGBA16, kWhole},
     {VK_FORMAT_R8G8B8A8_UNORM, KILN_FORMAT_RGBA, kWhole},
     {VK_FORMAT_R8G8B8A8_SRGB, KILN_FORMAT_RGBA, kWhole},
     {VK_FORMAT_B8G8R8A8_UNORM, KILN_FORMAT_BGRA, kWhole},
@@ -102,6 +109,7 @@ VkImageMemoryBarrier Transition(const kiln_vulkan_image& image, VkImageLayout fr
 std::vector<VkFormat> ViewFormatsOf(VkFormat format) {
   const ImageFormat* found = std::ranges::find(kImageFormats, format, &ImageFormat::id);
   if (found == std::end(kImageFormats)) return {};
+  if (format == VK_FORMAT_R16G16B16A16_SFLOAT) return {format};
   const PixelFormat like(found->like);
   if (like.is_rgb()) return {std::ranges::find(kImageFormats, found->like, &ImageFormat::like)->id};
   const bool is_wide = like.sample_bytes() == 2;
@@ -114,23 +122,34 @@ std::vector<VkFormat> ViewFormatsOf(VkFormat format) {
 
 Images::Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work,
                Direction direction)
-    : work_(work), direction_(direction) {
-  const PixelFormat format(picture.format);
-  if (format.plane_count() > std::ssize(picture.images))
-    Fail(KILN_ERROR_UNSUPPORTED, "images cannot have a plane of alpha");
-  const int count = CheckImage(picture.images[0], format, 0) ? 1 : format.plane_count();
-  for (int plane = 1; plane < count; ++plane) CheckImage(picture.images[plane], format, plane);
-  images_ = std::span(picture.images).first(count);
+    : all_images_{picture.images[0], picture.images[1], picture.images[2], picture.alpha_image},
+      all_views_{picture.views[0], picture.views[1], picture.views[2], picture.alpha_view},
+      buffer_(picture.buffer, picture.buffer_offset, picture.buffer_size),
+      work_(work),
+      direction_(direction) {
+  if (picture.buffer == VK_NULL_HANDLE) {
+    FindImages(PixelFormat(picture.format));
+  } else {
+    RequireArgument(all_images_[0].image == VK_NULL_HANDLE,
+                    "the picture has both images and a buffer");
+  }
+  if (work != nullptr) CheckWork(*work);
+}
+
+void Images::FindImages(const PixelFormat& format) {
+  if (format.plane_count() == 1 && !format.is_rgb())
+    Fail(KILN_ERROR_UNSUPPORTED, "images cannot hold ", format.Name(), "; a buffer can");
+  const int count = CheckImage(all_images_[0], format, 0) ? 1 : format.plane_count();
+  for (int plane = 1; plane < count; ++plane) CheckImage(all_images_[plane], format, plane);
+  images_ = std::span(all_images_).first(count);
   for (const kiln_vulkan_image& image : images_) {
     RequireArgument(
-        direction == Direction::kOutOfBuffer || image.layout != VK_IMAGE_LAYOUT_UNDEFINED,
+        direction_ == Direction::kOutOfBuffer || image.layout != VK_IMAGE_LAYOUT_UNDEFINED,
         "an image to encode has an undefined layout, which would discard its pixels");
   }
-  if (picture.views[0] != VK_NULL_HANDLE)
-    views_ = std::span(picture.views).first(format.plane_count());
+  if (all_views_[0] != VK_NULL_HANDLE) views_ = std::span(all_views_).first(format.plane_count());
   RequireArgument(std::ranges::count(views_, VkImageView{}) == 0,
                   "only some of the picture's planes have a view");
-  if (work != nullptr) CheckWork(*work);
 }
 
 VkImageLayout Images::WorkingLayout(const kiln_vulkan_image& image) const {

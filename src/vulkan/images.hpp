@@ -13,13 +13,22 @@ enum class Direction : uint8_t { kIntoBuffer, kOutOfBuffer };
 // What the views of an image's planes would be. None for a format that no picture has.
 std::vector<VkFormat> ViewFormatsOf(VkFormat format);
 
-// The caller's images of one picture, checked against its pixel format, and how to order work on
-// them.
+// The caller's images or buffer of one picture, checked against its pixel format, and how to order
+// work on them.
 class Images {
  public:
   Images(const kiln_vulkan_picture& picture, const kiln_vulkan_work* work, Direction direction);
+  Images(const Images&) = delete;
+  Images& operator=(const Images&) = delete;
 
+  // If not, the picture is in buffer().
+  [[nodiscard]] bool has_images() const { return !images_.empty(); }
+  [[nodiscard]] BufferRange buffer() const { return buffer_; }
   [[nodiscard]] bool has_views() const { return !views_.empty(); }
+  [[nodiscard]] bool holds_half_floats() const {
+    return has_images() && images_[0].format == VK_FORMAT_R16G16B16A16_SFLOAT;
+  }
+  [[nodiscard]] bool keeps_frame() const { return !is_queued() || work_->keeps_frame != 0; }
   // Whether the call returns before the work is done.
   [[nodiscard]] bool is_queued() const { return work_ != nullptr; }
   // For Commands::Begin.
@@ -30,9 +39,13 @@ class Images {
                   const PlaneWords& planes) const;
 
  private:
+  void FindImages(const PixelFormat& format);
   [[nodiscard]] VkImageLayout WorkingLayout(const kiln_vulkan_image& image) const;
 
-  std::span<const VkImageView> views_;
+  std::array<kiln_vulkan_image, kMaxComponents> all_images_;
+  std::array<VkImageView, kMaxComponents> all_views_;
+  BufferRange buffer_;
+  std::span<const VkImageView> views_;  // Those in use.
   std::span<const kiln_vulkan_image> images_;
   const kiln_vulkan_work* work_;
   Direction direction_;

@@ -24,11 +24,11 @@ class ProresDamage : public BackendTest {
   }
 
   kiln_stream_info stream_ = ProresStream(384, 64, KILN_PROFILE_4444, 16);
-  Buffer whole_ = Encode(context_, stream_, Slope(384, 64), 100'000);
+  Buffer whole_ = Encode(Context(), stream_, Slope(384, 64), 100'000);
   Decoder decoder_{context_, stream_};
   Image decoded_{Planar(KILN_CHROMA_444, 12, true), 384, 64};
 };
-KILN_TEST_ON(InstructionSets(), ProresDamage);
+KILN_TEST_ON(AllBackends(), ProresDamage);
 
 TEST_P(ProresDamage, ASpoiledSliceIsNamedAndFilledFromItsSurroundings) {
   const Image good = Decode(context_, stream_, whole_, decoded_.format);

@@ -27,7 +27,7 @@ class ProresDecoder : public BackendTest {
     EXPECT_EQ(decoded.Get(3).values, alpha.values);
   }
 };
-KILN_TEST_ON(InstructionSets(), ProresDecoder);
+KILN_TEST_ON(AllBackends(), ProresDecoder);
 
 ProresFrame::Weights RandomWeights(uint32_t seed) {
   std::mt19937 random(seed);

@@ -48,7 +48,7 @@ model::Plane Means(const model::Plane& plane, int reduction, int fields) {
 }
 
 using ProresScrubbing = BackendTest;
-KILN_TEST_ON(InstructionSets(), ProresScrubbing);
+KILN_TEST_ON(AllBackends(), ProresScrubbing);
 
 TEST_P(ProresScrubbing, GivesTheMeansOfTheLowFrequenciesAndOfAlpha) {
   for (const ProresFrame& shape :

@@ -9,6 +9,10 @@
 
 namespace kiln::prores {
 
+#define KILN_CONSTANT inline constexpr
+#include "prores/syntax/contexts.inc"
+#undef KILN_CONSTANT
+
 // Enough for any coefficient in the range of the transform. Decoders refuse longer codewords.
 inline constexpr int kMaxAcZeros = 14;
 inline constexpr int kMaxDcZeros = 15;
@@ -95,8 +99,6 @@ inline constexpr Codebooks kLevelCodebooks{{{2, 0, 2},
                                             {0, 2, 3},
                                             {0, 2, 3},
                                             {0, 2, 3}}};
-inline constexpr int kFirstRunContext = 4;
-inline constexpr int kFirstLevelContext = 1;
 
 constexpr const Codebook& After(const Codebooks& books, int previous) {
   return books[std::min(previous, 15)];
@@ -104,8 +106,6 @@ constexpr const Codebook& After(const Codebooks& books, int previous) {
 
 // By the magnitude of the previous difference, up to 3. The first value has a codebook of its own.
 inline constexpr Codebooks kDcCodebooks{{{0, 0, 1}, {0, 1, 2}, {1, 2, 3}, {0, 3, 4}, {0, 5, 6}}};
-inline constexpr int kFirstDcContext = 4;
-inline constexpr int kLastDcContext = 3;  // Also that of the first difference.
 
 // The DC values of a string: one outright, and then differences, turned round after a negative one.
 class DcReader {

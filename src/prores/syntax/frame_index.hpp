@@ -25,6 +25,7 @@ class FrameIndex {
   // Fails if a header or a slice table is unreadable. The frame stays the caller's.
   void Build(Bytes frame, const FrameHeader& header);
 
+  [[nodiscard]] Bytes frame() const { return frame_; }
   [[nodiscard]] const FrameHeader& header() const { return header_; }
   [[nodiscard]] std::span<const Picture> pictures() const {
     return std::span(pictures_).first(header_.picture_count());
@@ -35,6 +36,10 @@ class FrameIndex {
   [[nodiscard]] Bytes SliceBytes(int number) const;
   // Returns what is wrong with it, or null.
   const char* ReadSlice(int number, Slice& slice) const;
+  // Where in the frame a string that ReadSlice gave for that slice starts.
+  [[nodiscard]] size_t OffsetOf(int number, Bytes string) const {
+    return slices_[number].offset + (string.data() - SliceBytes(number).data());
+  }
   // For messages.
   [[nodiscard]] std::string PlaceOf(int number) const;
 

@@ -37,11 +37,13 @@ class SliceGrid {
   [[nodiscard]] Range ColumnsOf(int slice) const {
     const int whole = std::min(slice, columns_ / slice_width_);
     Range columns{0, whole * slice_width_};
-    for (int i = whole; i <= slice; ++i) {
-      const auto left = static_cast<unsigned>(std::min(columns_ - columns.end, slice_width_));
-      columns = {columns.end, columns.end + static_cast<int>(std::bit_floor(left))};
-    }
+    for (int i = whole; i <= slice; ++i) columns = ColumnsAfter(columns);
     return columns;
+  }
+  // Those of the slice that follows another.
+  [[nodiscard]] Range ColumnsAfter(Range before) const {
+    const auto left = static_cast<unsigned>(std::min(columns_ - before.end, slice_width_));
+    return {before.end, before.end + static_cast<int>(std::bit_floor(left))};
   }
 
  private:

@@ -1,0 +1,61 @@
+#include "gpu/converter.hpp"
+
+namespace kiln::gpu {
+namespace {
+
+int OrderOf(const PixelFormat& format, int plane) {
+  if (format.is_rgb()) return format.has_alpha() ? kRgbaFields : kRgbFields;
+  if (format.plane_count() == 1) return kPackedFields;
+  return format.ComponentsIn(plane).size() == 2 ? kPairFields : kPlaneFields;
+}
+
+}  // namespace
+
+PlanesArguments PlanesOf(const PictureView& shape, const PlaneWords& words) {
+  PlanesArguments planes{.width = shape.width,
+                         .height = shape.height,
+                         .chroma_shift = ShiftX(shape.format.chroma()),
+                         .depth = shape.format.depth()};
+  std::ranges::copy(words.offsets, planes.offsets);
+  std::ranges::copy(words.strides, planes.strides);
+  return planes;
+}
+
+int FieldsOf(const KernelPicture& picture, int plane) {
+  const PixelFormat& format = picture.shape.format;
+  const bool has_ten_bits =
+      format.packing() == Packing::kV210 || format.packing() == Packing::kRgb10a2;
+  return OrderOf(format, plane) | (format.depth() == 8 ? kByteFields : 0) |
+         (has_ten_bits ? kTenBitFields : 0) | (picture.holds_half_floats ? kFloatFields : 0);
+}
+
+void AddConversion(const ConversionSource& source, const KernelPicture& picture, Plan& plan) {
+  const PictureView& shape = picture.shape;
+  const PixelFormat& format = shape.format;
+  const SampleSpace ycbcr{.chroma = source.format.chroma(),
+                          .color = {.siting = source.conversion.from_siting}};
+  ConvertArguments arguments{.color = MatrixOf(source.conversion, ycbcr, format),
+                             .width = shape.width,
+                             .height = shape.height,
+                             .source = static_cast<int>(source.first_word),
+                             .has_alpha = source.format.has_alpha() ? 1 : 0,
+                             .field_count = source.field_count,
+                             .shifts = {ShiftX(format.chroma()), ShiftY(format.chroma())},
+                             .depth = format.depth(),
+                             .alpha_depth = format.alpha_depth(),
+                             .sample_shift = format.sample_shift(),
+                             .reserved_codes = source.reserved_codes};
+  for (int plane = 0; plane < format.plane_count(); ++plane) {
+    arguments.plane = plane;
+    arguments.offset = static_cast<int>(picture.words.offsets[plane]);
+    arguments.units = picture.has_views ? Subsampled(shape.width, ShiftX(format.chroma(), plane))
+                                        : static_cast<int>(picture.words.strides[plane]);
+    arguments.rows = shape.RowCount(plane);
+    plan.Add(
+        {"gpu/convert", FieldsOf(picture, plane), true}, arguments,
+        {DivCeil(arguments.units, kConvertWorkgroupSize), DivCeil(arguments.rows, kConvertRows)});
+  }
+  plan.EndStage("convert");
+}
+
+}  // namespace kiln::gpu

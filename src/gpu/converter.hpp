@@ -1,0 +1,33 @@
+#pragma once
+
+#include "gpu/plan.hpp"
+#include "picture/plane_words.hpp"
+
+namespace kiln::gpu {
+
+// A picture as kernels reach it: in its buffer, or through views of its images.
+struct KernelPicture {
+  PictureView shape;
+  PlaneWords words;
+  bool has_views = false;
+  bool holds_half_floats = false;  // In place of the 16-bit codes of RGBA.
+};
+
+PlanesArguments PlanesOf(const PictureView& shape, const PlaneWords& words);
+// How a row of one of the format's planes is laid out, as a variant of a kernel.
+int FieldsOf(const KernelPicture& picture, int plane);
+
+// Planes of 16-bit Y'CbCr, 4:2:2 or 4:4:4, that a decoder has left after a picture in its buffer.
+// Their alpha, if they have any, is in codes of the picture's depth already.
+struct ConversionSource {
+  PixelFormat format;
+  uint32_t first_word;
+  const Conversion& conversion;
+  int field_count;
+  int reserved_codes;  // To stay clear of, at both ends of the picture's range.
+};
+
+// Adds the steps that make a picture of any format from them.
+void AddConversion(const ConversionSource& source, const KernelPicture& picture, Plan& plan);
+
+}  // namespace kiln::gpu

@@ -1,0 +1,134 @@
+// Makes one plane of a picture in any pixel format, from planes of 16-bit Y'CbCr and alpha that lie
+// after the picture in its buffer. It filters, mixes and rounds as src/picture does on the CPU.
+//
+// A row of any format is a run of fields of one size, which take turns among the components. An
+// invocation makes the fields of one word, or through a view those of one texel, in a few rows.
+//
+// WebGPU's variants: kRgbaFields | kByteFields.
+#version 450
+#include "common.glsl"
+
+layout(local_size_x = kConvertWorkgroupSize) in;
+
+VARIANT(kPlaneFields);
+ARGUMENTS(ConvertArguments);
+layout(binding = kPictureBinding) buffer Picture { uint picture[]; };
+
+#include "color.glsl"
+
+const int kOrder = kVariant & kFieldOrders;
+const int kFieldBits = (kVariant & kByteFields) != 0     ? 8
+                       : (kVariant & kTenBitFields) != 0 ? 10
+                                                         : 16;
+const bool kIsRgb = kOrder == kRgbFields || kOrder == kRgbaFields;
+const int kFieldsPerPixel = kOrder == kPlaneFields  ? 1
+                            : kOrder == kRgbFields  ? 3
+                            : kOrder == kRgbaFields ? 4
+                                                    : 2;
+const int kAlpha = 3;
+
+int SourceWidth(int shift) { return (arguments.width + shift) >> shift; }
+
+// Edges repeat.
+float SourceAt(int component, int x, int y) {
+  const int full = (arguments.width + 1) >> 1;
+  const int chroma = (SourceWidth(arguments.color.chroma_shift) + 1) >> 1;
+  const bool is_chroma = component == 1 || component == 2;
+  const int before = component == 0 ? 0 : full + (component - 1) * chroma;
+  const int row = arguments.source + before * arguments.height + y * (is_chroma ? chroma : full);
+  x = clamp(x, 0, SourceWidth(is_chroma ? arguments.color.chroma_shift : 0) - 1);
+  return float(BitField(picture[row + (x >> 1)], 16 * (x & 1), 16));
+}
+
+// At a column of chroma that has 2^shift pixels to each sample.
+float ChromaInRow(int component, int shift, int x, int y) {
+  const bool is_sited_left = arguments.color.is_sited_left != 0;
+  if (shift == arguments.color.chroma_shift) return SourceAt(component, x, y);
+  if (shift == 0) {
+    return mix(SourceAt(component, x >> 1, y), SourceAt(component, (x >> 1) + 2 * (x & 1) - 1, y),
+               is_sited_left ? 0.5 * float(x & 1) : 0.25);
+  }
+  const float beside = mix(SourceAt(component, 2 * x + 1, y), SourceAt(component, 2 * x - 1, y),
+                           is_sited_left ? 0.5 : 0.0);
+  return 0.5 * (SourceAt(component, 2 * x, y) + beside);
+}
+
+// 4:2:0 takes the mean of two rows, which in an interlaced picture are of one field.
+float ChromaAt(int component, int x, int y) {
+  if (arguments.shifts[1] == 0) return ChromaInRow(component, arguments.shifts[0], x, y);
+  const int upper = arguments.field_count == 2 ? 2 * y - (y & 1) : 2 * y;
+  const int lower = upper + arguments.field_count;
+  return 0.5 * (ChromaInRow(component, 1, x, upper) +
+                ChromaInRow(component, 1, x, lower < arguments.height ? lower : upper));
+}
+
+uint CodeAt(int component, int x, int y) {
+  if (component == kAlpha)
+    return arguments.has_alpha != 0 ? uint(SourceAt(kAlpha, x, y)) : MaxCode(arguments.alpha_depth);
+  float code;
+  if (kIsRgb) {
+    code = Mix(component, vec4(SourceAt(0, x, y)), vec4(ChromaInRow(1, 0, x, y)),
+               vec4(ChromaInRow(2, 0, x, y)))
+               .x;
+  } else {
+    code = (component == 0 ? SourceAt(0, x, y) : ChromaAt(component, x, y)) *
+               arguments.color.matrix[5 * component] +
+           arguments.color.matrix[4 * component + 3];
+  }
+  const float reserved = float(arguments.reserved_codes);
+  return uint(roundEven(clamp(code, reserved, float(MaxCode(arguments.depth)) - reserved)));
+}
+
+// `field` counts within the pixel, or for kPackedFields within half of a pair: Cb Y' or Cr Y'.
+uint FieldAt(int x, int field, int y) {
+  if (kOrder == kPackedFields) {
+    if (x >> 1 >= SourceWidth(1)) return 0u;
+    return field == 1 ? CodeAt(0, x, y) : CodeAt(1 + (x & 1), x >> 1, y);
+  }
+  return CodeAt(kIsRgb ? field : arguments.plane + field, x, y) << arguments.sample_shift;
+}
+
+#ifdef WITH_VIEWS
+
+#include "store_texel.glsl"
+
+void Convert(int x, int y) {
+  uvec4 codes = uvec4(0u);
+  UNROLLED_FOR(field, kFieldsPerPixel) codes[field] = FieldAt(x, field, y);
+  const float max_code = float(MaxCode(kFieldBits));
+  if (kFieldBits == 10) codes.a *= 0x155u;
+  if ((kVariant & kFloatFields) != 0) {
+    StoreInView(0, ivec2(x, y), vec4(codes) / max_code);
+  } else {
+    StoreTexel(kIsRgb ? 0 : arguments.plane, ivec2(x, y), codes, max_code);
+  }
+}
+
+#else
+
+// The two bits that three fields of 10 leave over are RGB10A2's alpha.
+const int kFieldsPerWord = kFieldBits == 10 && kIsRgb ? 4 : 32 / kFieldBits;
+
+void Convert(int word, int y) {
+  uvec4 codes = uvec4(0u);
+  UNROLLED_FOR(i, kFieldsPerWord) {
+    const uint number = uint(word * kFieldsPerWord + i);
+    const uint fields = uint(kFieldsPerPixel);
+    int field = int(number % fields);
+    if (kOrder == kRgbaFields && arguments.color.is_blue_first != 0 && (i & 1) == 0) field ^= 2;
+    codes[i] = FieldAt(int(number / fields), field, y);
+  }
+  uint fields = 0u;
+  UNROLLED_FOR(i, kFieldsPerWord) fields |= codes[i] << (i * kFieldBits);
+  if ((kVariant & kFloatFields) != 0) fields = packHalf2x16(vec2(codes.xy) / 65535.0);
+  picture[arguments.offset + y * arguments.units + word] = fields;
+}
+
+#endif
+
+void main() {
+  const int unit = int(gl_GlobalInvocationID.x);
+  const int first_row = int(gl_WorkGroupID.y) * kConvertRows;
+  if (unit >= arguments.units) return;
+  for (int y = first_row; y < min(first_row + kConvertRows, arguments.rows); ++y) Convert(unit, y);
+}

@@ -1,0 +1,106 @@
+// Decodes a slice's alpha, from the frame's bits to the picture's samples.
+//
+// Alpha is a string of differences, each with the length of the run that it starts, in raster order
+// across the slice. The workgroup reads it in pieces, and puts each difference at the first place
+// of its run in `values`. A running sum over those then gives every sample, however long the runs
+// are.
+//
+// WebGPU's variants: 0.
+#version 450
+#include "common.glsl"
+#include "slice.glsl"
+#include "sums.glsl"
+// These build on those.
+#include "bits.glsl"
+#include "pieces.glsl"
+
+const int kPlacesEach = kListLength / kWorkgroupSize;
+shared int values[kListLength + kWorkgroupSize];
+
+int string_end;
+// Of the samples that the string must give.
+ivec2 coded_size;
+
+// The skew puts each invocation's places in a bank of their own.
+int ValueIndex(int place) { return place + int(uint(place) / uint(kPlacesEach)); }
+
+// Some encoders leave out the last run, which then reads as 1.
+uint BitsInside(int position) {
+  const int left = max(string_end - position, 0);
+  return BitsAt(position) & (left >= 32 ? ~0u : ~(~0u >> left));
+}
+
+Symbol ReadSymbol(inout Cursor cursor) {
+  const uint window = BitsInside(cursor.position);
+  const bool is_short = int(window) >= 0;
+  const int depth = arguments.coded_alpha_depth;
+  const int bits = is_short ? ShortAlphaBits(depth) + 2 : depth + 1;
+  const int code = int(window >> (32 - bits));
+  const int short_difference = (code & 1) != 0 ? ~(code >> 1) : (code >> 1) + 1;
+
+  const uint rest = BitsInside(cursor.position + bits);
+  const int run_bits = int(rest) < 0 ? 1 : rest >> 27 != 0u ? 5 : 16;
+  cursor.position += bits + run_bits;
+  // A long difference wraps round, so its leading 1 does no harm.
+  return Symbol(run_bits == 1 ? 1 : 1 + int(rest >> (32 - run_bits)),
+                is_short ? short_difference : code);
+}
+
+// A run may go on into lines below the picture.
+void KeepSymbol(Symbol symbol, int place, int after) {
+  if (place < kListLength) values[ValueIndex(place)] = symbol.value;
+}
+
+// Changes the depth by dropping or repeating bits.
+int CodeOf(int value) {
+  const uint wide =
+      arguments.coded_alpha_depth == 8 ? uint(value & 0xFF) * 257u : uint(value & 0xFFFF);
+  return int(wide >> (16 - arguments.alpha_depth));
+}
+
+void SumDifferences() {
+  const int first = ValueIndex(Invocation() * kPlacesEach);
+  int own_sum = 0;
+  UNROLLED_FOR(i, kPlacesEach) own_sum += values[first + i];
+  Offer(own_sum);
+  // The value before the first is the highest.
+  int value = SumOfOffers(0, Invocation()) - 1;
+  UNROLLED_FOR(i, kPlacesEach) {
+    value += values[first + i];
+    values[first + i] = CodeOf(value);
+  }
+}
+
+// A smaller picture takes the means of squares, in which the last line repeats.
+uint SampleAt(int component, ivec2 at) {
+  const int shift = 4 - findMSB(arguments.macroblock_side);
+  if (shift == 0) return uint(values[ValueIndex(at.y * coded_size.x + at.x)]);
+  int sum = 1 << (2 * shift - 1);
+  for (int i = 0; i < 1 << (2 * shift); ++i) {
+    const int y = min((at.y << shift) + (i >> shift), coded_size.y - 1);
+    sum += values[ValueIndex(y * coded_size.x + (at.x << shift) + (i & ((1 << shift) - 1)))];
+  }
+  return uint(sum >> (2 * shift));
+}
+
+void main() {
+  const Slice slice = SliceAt(ivec2(gl_WorkGroupID.xy));
+  coded_size = ivec2(kMacroblockSide * slice.width,
+                     min(arguments.coded_height - kMacroblockSide * slice.row, kMacroblockSide));
+  const bool is_coded = arguments.coded_alpha_depth != 0;
+  const int bytes = is_coded ? slice.sizes[kAlpha] : 0;
+  const int start = FetchBits(StringOffset(slice, kAlpha), bytes);
+  string_end = start + 8 * bytes;
+  UNROLLED_FOR(i, kPlacesEach + 1) values[i * kWorkgroupSize + Invocation()] = 0;
+  barrier();
+  const int places = ReadString(Cursor(start, ivec2(0)), string_end, kWorkgroupSize);
+  if (Invocation() == kWorkgroupSize - 1) {
+    const bool is_short = is_coded && places < coded_size.x * coded_size.y;
+    faults[4 * slice.number + kAlpha] = is_short ? kAlphaFault : kNoFault;
+  }
+  barrier();
+  SumDifferences();
+  barrier();
+  StoreSlice(slice, kAlpha);
+  StoreEdges(slice, kAlpha);
+}

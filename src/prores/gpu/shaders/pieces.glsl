@@ -1,0 +1,92 @@
+// Reads one string of variable-length symbols with many invocations.
+//
+// The string is cut into equal pieces. Only the first piece is known to start on a symbol, but the
+// others start as if they did. A wrong reading soon lands on the start of a true symbol by chance,
+// and since a codebook depends only on the symbol before, it then stays right. So most pieces end
+// in the right state although they began in a wrong one. In each later round, a piece is read again
+// if the one before it ended elsewhere than it started. That usually settles in a few rounds, and
+// at worst one more piece is right after each.
+
+struct Cursor {
+  int position;
+  ivec2 contexts;  // Each under 16.
+};
+
+struct Symbol {
+  int span;  // The places that it takes in the list.
+  int value;
+};
+
+// The includer defines these. `place` is the first that the symbol takes, and `after` the position
+// at which it ends.
+Symbol ReadSymbol(inout Cursor cursor);
+void KeepSymbol(Symbol symbol, int place, int after);
+
+// No symbol is longer than 64 bits, so the list is full before this many have been read.
+const int kMostStringBits = 64 * kListLength;
+// Shorter pieces would mostly end before they fall into step.
+const int kLeastPieceBits = 32;
+
+shared int piece_ends[kWorkgroupSize];
+shared int last_unsettled_round;
+
+int Packed(Cursor cursor) {
+  return cursor.position << 8 | cursor.contexts.x << 4 | cursor.contexts.y;
+}
+Cursor Unpacked(int cursor) { return Cursor(cursor >> 8, ivec2(cursor >> 4, cursor) & 15); }
+
+// WebGPU allows no barrier after a test of shared memory, so there idle rounds run on.
+bool HaveAllSettled(int round) {
+#ifdef WEBGPU_VARIANT
+  return false;
+#else
+  return last_unsettled_round != round;
+#endif
+}
+
+// Finds where the piece that ends at `end` starts. Returns the places that it takes.
+int SettlePiece(inout int start, int end, bool follows_another, int piece_count) {
+  int places = 0;
+  bool is_unsettled = true;
+  for (int round = 0; round < piece_count; ++round) {
+    if (is_unsettled) {
+      Cursor cursor = Unpacked(start);
+      places = 0;
+      while (cursor.position < end) places += ReadSymbol(cursor).span;
+      piece_ends[Invocation()] = Packed(cursor);
+    }
+    barrier();
+    is_unsettled = follows_another && piece_ends[max(Invocation() - 1, 0)] != start;
+    if (is_unsettled) {
+      start = piece_ends[Invocation() - 1];
+      last_unsettled_round = round;
+    }
+    barrier();
+    if (HaveAllSettled(round)) break;
+  }
+  return places;
+}
+
+// Reads the symbols that start from `first` up to, and without, the position `stop`. Each run of
+// piece_count invocations has a string of its own. Returns the places taken up to the end of this
+// invocation's piece, which may be too few once they are more than a list has.
+int ReadString(Cursor first, int stop, int piece_count) {
+  const int piece = Invocation() & (piece_count - 1);
+  const int bits = clamp(stop - first.position, 0, kMostStringBits);
+  const int piece_bits = max((bits + piece_count - 1) >> findMSB(piece_count), kLeastPieceBits);
+  const int skipped = min(piece * piece_bits, bits);
+  const int end = first.position + min(skipped + piece_bits, bits);
+  int start = Packed(Cursor(first.position + skipped, first.contexts));
+  if (Invocation() == 0) last_unsettled_round = -1;
+  const int places = SettlePiece(start, end, piece > 0 && skipped < bits, piece_count);
+
+  Offer(min(places, 2 * kListLength));
+  int place = SumOfOffers(Invocation() - piece, Invocation());
+  Cursor cursor = Unpacked(start);
+  while (cursor.position < end) {
+    const Symbol symbol = ReadSymbol(cursor);
+    KeepSymbol(symbol, place, cursor.position);
+    place += symbol.span;
+  }
+  return place;
+}
