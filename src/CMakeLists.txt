@@ -82,6 +82,8 @@ if(KILN_WITH_VULKAN)
     api/gpu.cpp
     api/vulkan.cpp
     prores/gpu/decoder.cpp
+    prores/gpu/encode_plan.cpp
+    prores/gpu/encoder.cpp
     pyrowave/gpu/decoder.cpp
     pyrowave/gpu/encoder.cpp
     vulkan/buffer.cpp
@@ -102,6 +104,9 @@ if(KILN_WITH_VULKAN)
   )
   include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
   kiln_add_shaders(kiln_objects
+    prores/gpu/shaders/measure.comp
+    prores/gpu/shaders/pack.comp
+    prores/gpu/shaders/steer.comp
     pyrowave/gpu/shaders/index.comp
     pyrowave/gpu/shaders/measure.comp
     pyrowave/gpu/shaders/pack.comp
@@ -111,6 +116,7 @@ if(KILN_WITH_VULKAN)
     prores/gpu/shaders/alpha.comp
     prores/gpu/shaders/colors.comp
     prores/gpu/shaders/conceal.comp
+    prores/gpu/shaders/transform.comp
     pyrowave/gpu/shaders/analysis.comp
     pyrowave/gpu/shaders/gather.comp
     pyrowave/gpu/shaders/synthesis.comp

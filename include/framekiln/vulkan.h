@@ -156,12 +156,12 @@ KILN_API kiln_status kiln_vulkan_decode(kiln_decoder* decoder, const void* frame
 /* Waits for all submitted frames. Reports a lost device, and damage that only the GPU could see. */
 KILN_API kiln_status kiln_vulkan_decode_finish(kiln_decoder* decoder);
 
-/* Starts a frame, which needs a budget, and returns at once. `work` may be NULL. */
+/* Starts a frame, which for PyroWave needs a budget, and returns at once. `work` may be NULL. */
 KILN_API kiln_status kiln_vulkan_encode(kiln_encoder* encoder, const kiln_vulkan_picture* picture,
                                         const kiln_frame_options* options,
                                         const kiln_vulkan_work* work);
-/* Waits for the oldest frame in flight, and copies it to a buffer that holds its budget. A recorded
- * frame must have run. */
+/* Waits for the oldest frame in flight, and copies it to a buffer that holds its budget and
+ * max_alpha_size. A recorded frame must have run. */
 KILN_API kiln_status kiln_vulkan_encode_finish(kiln_encoder* encoder, void* buffer, size_t capacity,
                                                size_t* size);
 

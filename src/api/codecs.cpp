@@ -23,10 +23,7 @@ size_t BudgetOf(const kiln_encoder_info& sizes, size_t requested, size_t capacit
     Fail(requested != 0 ? KILN_ERROR_INVALID_ARGUMENT : KILN_ERROR_BUFFER_TOO_SMALL, "a budget of ",
          budget, " bytes is below this stream's smallest frame, of ", sizes.min_frame_size);
   }
-  if (budget + sizes.max_alpha_size > capacity) {
-    Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the buffer has ", capacity,
-         " bytes, but the frame may take ", budget + sizes.max_alpha_size);
-  }
+  CheckCapacity(capacity, budget + sizes.max_alpha_size);
   return budget;
 }
 

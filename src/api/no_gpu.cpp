@@ -4,6 +4,7 @@
 #include "api/gpu.hpp"
 #include "base/error.hpp"
 #include "prores/gpu/decoder.hpp"
+#include "prores/gpu/encoder.hpp"
 #include "pyrowave/gpu/decoder.hpp"
 #include "pyrowave/gpu/encoder.hpp"
 
@@ -25,6 +26,10 @@ void ForgetRegisteredWith(vulkan::Device& /*gpu*/) { Refuse(); }
 namespace prores {
 
 std::unique_ptr<DecoderBackend> MakeGpuDecoder(Cpu& /*cpu*/, vulkan::Device& /*device*/) {
+  Refuse();
+}
+std::unique_ptr<FrameEncoder> MakeGpuEncoder(const Settings& /*settings*/, Cpu& /*cpu*/,
+                                             vulkan::Device& /*device*/) {
   Refuse();
 }
 

@@ -141,10 +141,11 @@ kiln_status kiln_vulkan_encode(kiln_encoder* encoder, const kiln_vulkan_picture*
     encoder->timer.Restart();
     const ImagePicture images(picture, work, *encoder, Direction::kIntoBuffer);
     encoder->CheckColorOf(images.view());
-    kiln::RequireArgument(kiln::ReadOptions(options, "options").budget != 0,
-                          "a frame from images needs a budget");
-    coder.Start(images.view(), kiln::WithBudget(options, encoder->coder->Describe(), SIZE_MAX),
-                encoder->timer);
+    const kiln_encoder_info sizes = encoder->coder->Describe();
+    kiln::RequireArgument(
+        kiln::ReadOptions(options, "options").budget != 0 || sizes.default_budget != 0,
+        "a frame from images needs a budget");
+    coder.Start(images.view(), kiln::WithBudget(options, sizes, SIZE_MAX), encoder->timer);
   });
 }
 

@@ -36,6 +36,18 @@ struct DecodedFrame {
 
 inline constexpr size_t kFramesInFlight = 4;
 
+inline void CheckRoomInFlight(size_t started) {
+  if (started == kFramesInFlight)
+    Fail(KILN_ERROR_OVER_LIMIT, started, " frames are in flight already; finish one first");
+}
+
+inline void CheckCapacity(size_t capacity, size_t largest_frame) {
+  if (capacity < largest_frame) {
+    Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the buffer has ", capacity,
+         " bytes, but the frame may take ", largest_frame);
+  }
+}
+
 // A codec that runs on the GPU takes pictures that are images too, and can leave frames in flight.
 class QueuedDecoder {
  public:

@@ -64,3 +64,18 @@ struct ConvertArguments {
   int units;  // The words or the texels of a row.
   int rows;
 };
+
+// More flags for the variant of a kernel that loads a picture, whose fields are those of the plane
+// that holds its chroma.
+KILN_CONSTANT int kHalfWidthChroma = 64;
+KILN_CONSTANT int kHalfHeightChroma = 128;
+KILN_CONSTANT int kMixedComponents = 256;
+
+// A picture of any format, and what takes it to 16-bit Y'CbCr whose chroma is sited left.
+struct SourceArguments {
+  PlanesArguments planes;
+  ColorArguments color;  // Its chroma_shift is that of the result.
+  int sample_shift;
+  float alpha_scale;  // 0 if the picture has no alpha.
+  int field_count;
+};

@@ -9,6 +9,14 @@ int OrderOf(const PixelFormat& format, int plane) {
   return format.ComponentsIn(plane).size() == 2 ? kPairFields : kPlaneFields;
 }
 
+int FieldsOf(const KernelPicture& picture, int plane) {
+  const PixelFormat& format = picture.shape.format;
+  const bool has_ten_bits =
+      format.packing() == Packing::kV210 || format.packing() == Packing::kRgb10a2;
+  return OrderOf(format, plane) | (format.depth() == 8 ? kByteFields : 0) |
+         (has_ten_bits ? kTenBitFields : 0) | (picture.holds_half_floats ? kFloatFields : 0);
+}
+
 }  // namespace
 
 PlanesArguments PlanesOf(const PictureView& shape, const PlaneWords& words) {
@@ -19,14 +27,6 @@ PlanesArguments PlanesOf(const PictureView& shape, const PlaneWords& words) {
   std::ranges::copy(words.offsets, planes.offsets);
   std::ranges::copy(words.strides, planes.strides);
   return planes;
-}
-
-int FieldsOf(const KernelPicture& picture, int plane) {
-  const PixelFormat& format = picture.shape.format;
-  const bool has_ten_bits =
-      format.packing() == Packing::kV210 || format.packing() == Packing::kRgb10a2;
-  return OrderOf(format, plane) | (format.depth() == 8 ? kByteFields : 0) |
-         (has_ten_bits ? kTenBitFields : 0) | (picture.holds_half_floats ? kFloatFields : 0);
 }
 
 void AddConversion(const ConversionSource& source, const KernelPicture& picture, Plan& plan) {
@@ -56,6 +56,21 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
         {DivCeil(arguments.units, kConvertWorkgroupSize), DivCeil(arguments.rows, kConvertRows)});
   }
   plan.EndStage("convert");
+}
+
+Source::Source(const KernelPicture& picture, const Conversion& conversion, int field_count) {
+  const PixelFormat& format = picture.shape.format;
+  variant = FieldsOf(picture, format.PlaneOf(1)) |
+            (ShiftX(format.chroma()) != 0 ? kHalfWidthChroma : 0) |
+            (ShiftY(format.chroma()) != 0 ? kHalfHeightChroma : 0) |
+            (conversion.mixes ? kMixedComponents : 0);
+  const SampleSpace ycbcr{.chroma = conversion.to_chroma,
+                          .color = {.siting = conversion.from_siting}};
+  arguments = {.planes = PlanesOf(picture.shape, picture.words),
+               .color = MatrixOf(conversion, ycbcr, format),
+               .sample_shift = format.sample_shift(),
+               .alpha_scale = format.has_alpha() ? conversion.levels[kAlpha].scale : 0,
+               .field_count = field_count};
 }
 
 }  // namespace kiln::gpu

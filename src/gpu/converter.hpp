@@ -14,8 +14,6 @@ struct KernelPicture {
 };
 
 PlanesArguments PlanesOf(const PictureView& shape, const PlaneWords& words);
-// How a row of one of the format's planes is laid out, as a variant of a kernel.
-int FieldsOf(const KernelPicture& picture, int plane);
 
 // Planes of 16-bit Y'CbCr, 4:2:2 or 4:4:4, that a decoder has left after a picture in its buffer.
 // Their alpha, if they have any, is in codes of the picture's depth already.
@@ -29,5 +27,14 @@ struct ConversionSource {
 
 // Adds the steps that make a picture of any format from them.
 void AddConversion(const ConversionSource& source, const KernelPicture& picture, Plan& plan);
+
+// What a kernel that includes load_picture.glsl needs to know of a picture.
+struct Source {
+  // The conversion ends in 16 bits, and scales alpha to the depth that is wanted.
+  Source(const KernelPicture& picture, const Conversion& conversion, int field_count);
+
+  int variant;
+  SourceArguments arguments;
+};
 
 }  // namespace kiln::gpu

@@ -3,6 +3,7 @@
 #include "prores/cpu/decoder.hpp"
 #include "prores/cpu/encoder.hpp"
 #include "prores/gpu/decoder.hpp"
+#include "prores/gpu/encoder.hpp"
 #include "prores/settings.hpp"
 #include "prores/syntax/headers.hpp"
 #include "prores/syntax/verifier.hpp"
@@ -61,6 +62,29 @@ class Decoder final : public FrameDecoder, QueuedDecoder {
   Backends<DecoderBackend> backends_;
 };
 
+class Encoder final : public FrameEncoder {
+ public:
+  Encoder(const Settings& settings, kiln_effort effort, Cpu& cpu, GpuChoice gpu)
+      : sizes_(settings.Describe()),
+        backends_{gpu.is_demanded ? nullptr : MakeCpuEncoder(settings, effort, cpu),
+                  gpu.device != nullptr ? MakeGpuEncoder(settings, cpu, *gpu.device) : nullptr} {}
+
+  QueuedEncoder* on_gpu() override {
+    return backends_.on_gpu ? backends_.on_gpu->on_gpu() : nullptr;
+  }
+  [[nodiscard]] bool keeps_memory_on_cpu() const override { return backends_.on_cpu != nullptr; }
+  [[nodiscard]] kiln_encoder_info Describe() const override { return sizes_; }
+
+  size_t Encode(const PictureView& picture, const kiln_frame_options& options, uint8_t* buffer,
+                StageTimer& timer) override {
+    return backends_.For(picture).Encode(picture, options, buffer, timer);
+  }
+
+ private:
+  kiln_encoder_info sizes_;
+  Backends<FrameEncoder> backends_;
+};
+
 kiln_stream_info Probe(Bytes frame) { return FrameHeader::Read(frame).ToStreamInfo(); }
 
 std::unique_ptr<FrameDecoder> MakeDecoder(const kiln_stream_info& stream, Cpu& cpu, GpuChoice gpu) {
@@ -72,8 +96,9 @@ std::unique_ptr<FrameEncoder> MakeEncoder(const kiln_stream_info& stream,
                                           const kiln_encoder_options& options, Cpu& cpu,
                                           GpuChoice gpu) {
   CheckSize(stream);
-  if (gpu.is_demanded) Fail(KILN_ERROR_UNSUPPORTED, "ProRes is encoded on the CPU, not on Vulkan");
-  return MakeCpuEncoder(stream, options, cpu);
+  if (gpu.device != nullptr && options.effort == KILN_EFFORT_BEST)
+    Fail(KILN_ERROR_UNSUPPORTED, "ProRes's best effort runs on the CPU, not on Vulkan");
+  return std::make_unique<Encoder>(Settings(stream, options), options.effort, cpu, gpu);
 }
 
 }  // namespace

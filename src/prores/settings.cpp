@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "picture/color.hpp"
 #include "prores/syntax/alpha.hpp"
 
 namespace kiln::prores {
@@ -87,8 +86,18 @@ FrameHeader Settings::HeaderFor(const PictureView& picture) const {
   return header;
 }
 
-kiln_color Settings::AssumedColor(const FrameHeader& header) const {
-  return Merge(stream_.color, header.color);
+SampleSpace Settings::SpaceOf(const PictureView& picture, const FrameHeader& header) const {
+  return SampleSpace::Of(picture, Merge(stream_.color, header.color));
+}
+
+Conversion Settings::ConversionFor(const PictureView& picture, const FrameHeader& header) const {
+  Conversion conversion(SpaceOf(picture, header),
+                        {.chroma = header.chroma, .color = header.color, .depth = 16});
+  // A picture without alpha gives the highest 16-bit code.
+  const int alpha_depth = picture.format.has_alpha() ? picture.format.alpha_depth() : 16;
+  conversion.levels[kAlpha].scale =
+      static_cast<float>(MaxCode(header.alpha_depth)) / static_cast<float>(MaxCode(alpha_depth));
+  return conversion;
 }
 
 SliceGrid Settings::GridOf(int picture_count) const {
@@ -99,6 +108,28 @@ size_t Settings::HeaderBytes(int picture_count) const {
   const size_t each_slice = 2 + Slice::HeaderBytes(header_.alpha_depth != 0);
   return FrameHeader::kWrittenBytes +
          picture_count * (PictureHeader::kBytes + each_slice * GridOf(picture_count).slice_count());
+}
+
+size_t Settings::WriteHeaders(FrameHeader header, uint8_t* frame,
+                              FunctionRef<size_t(int slice, size_t offset)> place) const {
+  const int slice_count = GridOf(header.picture_count()).slice_count();
+  size_t offset = FrameHeader::kWrittenBytes;
+  for (int picture = 0; picture < header.picture_count(); ++picture) {
+    const size_t start = offset;
+    uint8_t* table = frame + start + PictureHeader::kBytes;
+    offset += PictureHeader::kBytes + size_t{2} * slice_count;
+    for (int i = 0; i < slice_count; ++i) {
+      const size_t size =
+          Slice::HeaderBytes(header.alpha_depth != 0) + place(picture * slice_count + i, offset);
+      StoreBig(table + 2 * i, static_cast<uint16_t>(size));
+      offset += size;
+    }
+    PictureHeader{.picture_size = offset - start, .slice_width = slice_width_}.Write(slice_count,
+                                                                                     frame + start);
+  }
+  header.frame_size = offset;
+  header.Write(frame);
+  return offset;
 }
 
 int Settings::max_macroblock_rows() const { return 2 * GridOf(2).rows(); }

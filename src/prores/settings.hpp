@@ -1,6 +1,7 @@
 #pragma once
 
-#include "picture/picture_view.hpp"
+#include "base/function_ref.hpp"
+#include "picture/color.hpp"
 #include "prores/syntax/headers.hpp"
 #include "prores/syntax/slice_grid.hpp"
 
@@ -17,14 +18,21 @@ class Settings {
   // What all frames' headers share.
   [[nodiscard]] const FrameHeader& header() const { return header_; }
   [[nodiscard]] FrameHeader HeaderFor(const PictureView& picture) const;
-  // What to assume of a picture's colour where it says nothing.
-  [[nodiscard]] kiln_color AssumedColor(const FrameHeader& header) const;
+  // What a picture's samples mean. The stream, and then the header, say what the picture does not.
+  [[nodiscard]] SampleSpace SpaceOf(const PictureView& picture, const FrameHeader& header) const;
+  // From that to 16-bit samples, and to alpha of the header's depth.
+  [[nodiscard]] Conversion ConversionFor(const PictureView& picture,
+                                         const FrameHeader& header) const;
 
   [[nodiscard]] int slice_width() const { return slice_width_; }
   // Of each picture of a frame.
   [[nodiscard]] SliceGrid GridOf(int picture_count) const;
   // All but the slices' strings.
   [[nodiscard]] size_t HeaderBytes(int picture_count) const;
+  // Writes all of a frame but its slices, and returns its size. place(slice, offset) is told where
+  // each slice goes, in order, and returns the size of its strings.
+  size_t WriteHeaders(FrameHeader header, uint8_t* frame,
+                      FunctionRef<size_t(int slice, size_t offset)> place) const;
   // These hold for either count of pictures.
   [[nodiscard]] int max_macroblock_rows() const;
   [[nodiscard]] kiln_encoder_info Describe() const;

@@ -113,10 +113,7 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
 
   void Start(const PictureView& picture, const kiln_frame_options& options,
              StageTimer& timer) override {
-    if (started_.size() == kFramesInFlight) {
-      Fail(KILN_ERROR_OVER_LIMIT, started_.size(),
-           " frames are in flight already; finish one first");
-    }
+    CheckRoomInFlight(started_.size());
     const kiln_color color = EncodedColor(stream_, picture);
     const SampleSpace transform = TransformSpace(stream_, color, picture);
     if (ladder_.depth() != transform.depth) ladder_ = Ladder(layout_, transform.depth);
@@ -138,10 +135,7 @@ class Encoder final : public FrameEncoder, QueuedEncoder {
   size_t Finish(MutableBytes buffer, StageTimer& timer) override {
     RequireArgument(!started_.empty(), "no frame is in flight");
     auto [header, budget] = started_.front();
-    if (buffer.size() < budget) {
-      Fail(KILN_ERROR_BUFFER_TOO_SMALL, "the buffer has ", buffer.size(),
-           " bytes, but the frame may take ", budget);
-    }
+    CheckCapacity(buffer.size(), budget);
     started_.erase(started_.begin());
     const EncodedBlocks blocks = backend_->Finish(&buffer[kHeaderBytes], timer);
     header.block_count = blocks.count;

@@ -49,13 +49,7 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
                                   .poolSizeCount = std::size(pool_sizes),
                                   .pPoolSizes = pool_sizes},
                                  "make a descriptor pool");
-  const VkDescriptorSetAllocateInfo descriptors{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-      .descriptorPool = descriptor_pool_.get(),
-      .descriptorSetCount = 1,
-      .pSetLayouts = &device.pipelines().set_layout()};
-  Check(vk_.vkAllocateDescriptorSets(device.handle(), &descriptors, &descriptors_),
-        "make a descriptor set");
+  AllocateDescriptors();
 
   fence_ = device.Make(vk_.vkCreateFence, vk_.vkDestroyFence,
                        {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "make a fence");
@@ -70,6 +64,16 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
 
 Commands::~Commands() {
   if (is_in_flight_) vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX);
+}
+
+void Commands::AllocateDescriptors() {
+  const VkDescriptorSetAllocateInfo descriptors{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = descriptor_pool_.get(),
+      .descriptorSetCount = 1,
+      .pSetLayouts = &device_.pipelines().set_layout()};
+  Check(vk_.vkAllocateDescriptorSets(device_.handle(), &descriptors, &descriptors_),
+        "make a descriptor set");
 }
 
 void Commands::Begin(const ImageBindings& images) {
@@ -92,6 +96,13 @@ void Commands::Begin(const ImageBindings& images) {
 }
 
 void Commands::Bind(std::initializer_list<BufferRange> bindings) {
+  // Mesa 22's lavapipe touches views that no kernel uses, and the caller may have destroyed them.
+  if (names_views_ && !images_.has_views()) {
+    Check(vk_.vkResetDescriptorPool(device_.handle(), descriptor_pool_.get(), 0),
+          "reset descriptors");
+    AllocateDescriptors();
+  }
+  names_views_ = images_.has_views();
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
   uint32_t count = 0;
   for (const BufferRange& range : bindings) buffers[count++] = range;

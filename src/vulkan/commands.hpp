@@ -56,6 +56,7 @@ class Commands {
  private:
   static constexpr uint32_t kMaxStages = 10;
 
+  void AllocateDescriptors();
   void Dispatch(const gpu::Step& step);
   void Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads);
   [[nodiscard]] bool is_timed() const {
@@ -72,6 +73,7 @@ class Commands {
   Owned<VkQueryPool> timestamps_;
   VkCommandBuffer own_commands_ = VK_NULL_HANDLE;
   VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
+  bool names_views_ = false;
 
   ImageBindings images_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;

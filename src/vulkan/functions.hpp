@@ -76,6 +76,7 @@ namespace kiln::vulkan {
   X(vkMapMemory)                   \
   X(vkQueueSubmit)                 \
   X(vkResetCommandPool)            \
+  X(vkResetDescriptorPool)         \
   X(vkResetFences)                 \
   X(vkUpdateDescriptorSets)        \
   X(vkWaitForFences)

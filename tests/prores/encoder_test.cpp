@@ -14,10 +14,19 @@ using testing::IsEmpty;
 
 constexpr kiln_pixel_format kYuva444p12 = Planar(KILN_CHROMA_444, 12, true);
 
+class ProresEncoders : public BackendTest {
+ protected:
+  static std::vector<kiln_effort> Efforts() {
+    if (GetParam() == kVulkan) return {KILN_EFFORT_DEFAULT};
+    return {KILN_EFFORT_DEFAULT, KILN_EFFORT_BEST};
+  }
+};
+KILN_TEST_ON(MainBackends(), ProresEncoders);
+
 // With more room than any picture needs.
-Buffer EncodeFinely(const kiln_stream_info& stream, const Image& source,
+Buffer EncodeFinely(const Context& context, const kiln_stream_info& stream, const Image& source,
                     kiln_encoder_options options = {}) {
-  Encoder encoder(Context(), stream, options);
+  Encoder encoder(context, stream, options);
   return Encode(encoder, source, encoder.Describe().max_frame_size);
 }
 
@@ -51,13 +60,13 @@ TEST(ProresEncoder, NominalSizesFollowTheFrameSize) {
   EXPECT_EQ(nominal(1, 1), 1024);
 }
 
-TEST(ProresEncoder, KeepsEveryBudgetFromTheSmallestUp) {
+TEST_P(ProresEncoders, KeepsEveryBudgetFromTheSmallestUp) {
   Image noise = MakeImage(kYuva444p12, 200, 50, Content::kNoise);
   for (const kiln_field_order order : {KILN_PROGRESSIVE, KILN_TOP_FIELD_FIRST}) {
     noise.field_order = order;
     const kiln_stream_info stream = ProresStream(200, 50, KILN_PROFILE_4444_XQ);
-    Encoder encoder(Context(), stream,
-                    {.effort = order == KILN_PROGRESSIVE ? KILN_EFFORT_BEST : KILN_EFFORT_DEFAULT});
+    Encoder encoder(context_, stream,
+                    {.effort = order == KILN_PROGRESSIVE ? Efforts().back() : KILN_EFFORT_DEFAULT});
     const size_t smallest = encoder.Describe().min_frame_size;
     for (size_t budget = smallest; budget < 60'000; budget += 1 + (budget - smallest) / 5) {
       const Buffer bytes = Encode(encoder, noise, budget);
@@ -69,7 +78,7 @@ TEST(ProresEncoder, KeepsEveryBudgetFromTheSmallestUp) {
   }
 }
 
-TEST(ProresEncoder, KeepsExtremePicturesInsideTheTransformsRange) {
+TEST_P(ProresEncoders, KeepsExtremePicturesInsideTheTransformsRange) {
   Image extreme(Planar(KILN_CHROMA_444, 16), 256, 16);
   // Each block is the sign of one basis function, or its opposite.
   const auto wave = [](int frequency, int at) {
@@ -82,8 +91,8 @@ TEST(ProresEncoder, KeepsExtremePicturesInsideTheTransformsRange) {
                 }));
   }
   for (const kiln_profile profile : {KILN_PROFILE_PROXY, KILN_PROFILE_4444_XQ}) {
-    for (const kiln_effort effort : {KILN_EFFORT_DEFAULT, KILN_EFFORT_BEST}) {
-      Encoder encoder(Context(), ProresStream(256, 16, profile), {.effort = effort});
+    for (const kiln_effort effort : Efforts()) {
+      Encoder encoder(context_, ProresStream(256, 16, profile), {.effort = effort});
       for (size_t budget = 300; budget < 20'000; budget += budget / 20) {
         const Buffer bytes = Encode(encoder, extreme, budget);
         EXPECT_THAT(Verify(Context(), Probe(KILN_CODEC_PRORES, bytes), bytes), IsEmpty());
@@ -128,15 +137,16 @@ TEST(ProresEncoder, TenGenerationsLoseUnderHalfADecibel) {
   EXPECT_GT(PsnrOfAllPlanes(picture, source), first - 0.5);
 }
 
-TEST(ProresEncoder, KeepsTwelveBitsAtAnySizeSliceWidthAndFieldOrder) {
+TEST_P(ProresEncoders, KeepsTwelveBitsAtAnySizeSliceWidthAndFieldOrder) {
   uint32_t turn = 0;
   for (const auto& [width, height] : {std::pair{1, 1}, {17, 2}, {70, 38}, {333, 66}, {30, 290}}) {
     for (const uint32_t slice_width : {1, 2, 4, 8}) {
       Image source =
           MakeImage(Planar(KILN_CHROMA_444, 12), width, height, Content::kScene, 1, {3, true});
       if (height % 2 == 0) source.field_order = static_cast<kiln_field_order>(++turn % 3);
-      const ProresFrame frame = ProresFrame::Parse(EncodeFinely(
-          ProresStream(width, height, KILN_PROFILE_4444_XQ), source, {.slice_width = slice_width}));
+      const ProresFrame frame = ProresFrame::Parse(
+          EncodeFinely(context_, ProresStream(width, height, KILN_PROFILE_4444_XQ), source,
+                       {.slice_width = slice_width}));
       EXPECT_EQ(frame.interlace_mode, source.field_order);
       EXPECT_EQ(frame.pictures[0].slice_width, slice_width);
       // Rounding to 10 bits alone would give 71 dB. A few samples are too few to tell.
@@ -148,7 +158,7 @@ TEST(ProresEncoder, KeepsTwelveBitsAtAnySizeSliceWidthAndFieldOrder) {
   }
 }
 
-TEST(ProresEncoder, ConvertsEveryFormatAsTheModelDoes) {
+TEST_P(ProresEncoders, ConvertsEveryFormatAsTheModelDoes) {
   int turn = 0;
   for (const kiln_profile profile : {KILN_PROFILE_HQ, KILN_PROFILE_4444}) {
     for (const kiln_pixel_format format : ManyFormats()) {
@@ -156,7 +166,7 @@ TEST(ProresEncoder, ConvertsEveryFormatAsTheModelDoes) {
       source.color = {9, 18, 9, ++turn % 3 == 0 ? KILN_RANGE_FULL : KILN_RANGE_LIMITED,
                       turn % 4 == 0 ? KILN_SITING_CENTER : KILN_SITING_LEFT};
       const ProresFrame frame =
-          ProresFrame::Parse(EncodeFinely(ProresStream(67, 37, profile), source));
+          ProresFrame::Parse(EncodeFinely(context_, ProresStream(67, 37, profile), source));
       EXPECT_THAT(frame.color, testing::ElementsAre(9, 18, 9));
       Image decoded(FormatOf(frame, 12), 67, 37);
       decoded.color = {9, 18, 9, KILN_RANGE_LIMITED, KILN_SITING_LEFT};
@@ -168,7 +178,7 @@ TEST(ProresEncoder, ConvertsEveryFormatAsTheModelDoes) {
   }
 }
 
-TEST(ProresEncoder, CodesAlphaLosslesslyOnTopOfTheBudget) {
+TEST_P(ProresEncoders, CodesAlphaLosslesslyOnTopOfTheBudget) {
   std::mt19937 random(1);
   for (const auto& [depth, alpha_depth] :
        {std::pair{8, 8U}, {8, 16U}, {10, 16U}, {12, 16U}, {16, 16U}}) {
@@ -180,7 +190,7 @@ TEST(ProresEncoder, CodesAlphaLosslesslyOnTopOfTheBudget) {
         source.Set(3, model::MakePlane(200, 70, [&](int x, int y) { return matte[200 * y + x]; }));
 
       const kiln_stream_info stream = ProresStream(200, 70, KILN_PROFILE_4444, alpha_depth);
-      const Buffer bytes = Encode(Context(), stream, source, 5000);
+      const Buffer bytes = Encode(context_, stream, source, 5000);
       EXPECT_EQ(Decode(Context(), stream, bytes, source.format).Get(3).values,
                 source.Get(3).values);
       ProresFrame frame = ProresFrame::Parse(bytes);
@@ -193,12 +203,12 @@ TEST(ProresEncoder, CodesAlphaLosslesslyOnTopOfTheBudget) {
   }
 }
 
-TEST(ProresEncoder, WritesTheWorkedAlphaStrings) {
-  const auto alpha_of = [](const Image& source, uint32_t depth) {
+TEST_P(ProresEncoders, WritesTheWorkedAlphaStrings) {
+  const auto alpha_of = [&](const Image& source, uint32_t depth) {
     const kiln_stream_info stream =
         ProresStream(static_cast<int>(source.width), 16, KILN_PROFILE_4444, depth);
     return model::BytesOf(
-        ProresFrame::Parse(Encode(Context(), stream, source)).pictures[0].slices[0].strings[3]);
+        ProresFrame::Parse(Encode(context_, stream, source)).pictures[0].slices[0].strings[3]);
   };
   Image small = MakeImage(KILN_FORMAT_RGBA, 16, 16);
   model::Plane alpha(16, 16);
@@ -214,13 +224,13 @@ TEST(ProresEncoder, WritesTheWorkedAlphaStrings) {
   EXPECT_EQ(alpha_of(clear, 16), (Buffer{0x00, 0x07, 0xFF}));
 }
 
-TEST(ProresEncoder, StoresTheMatricesAndCodesThatWereAskedFor) {
+TEST_P(ProresEncoders, StoresTheMatricesAndCodesThatWereAskedFor) {
   const Image source = MakeImage(KILN_FORMAT_YUV422P10, 720, 32);
   kiln_stream_info stream = ProresStream(720, 32, KILN_PROFILE_PROXY);
   stream.rate_numerator = 24000;
   stream.rate_denominator = 1001;
   stream.aspect_numerator = stream.aspect_denominator = 2;
-  const ProresFrame apples = ProresFrame::Parse(EncodeFinely(stream, source));
+  const ProresFrame apples = ProresFrame::Parse(EncodeFinely(context_, stream, source));
   EXPECT_EQ(apples.aspect_and_rate, 0x11);
   EXPECT_THAT((std::array{apples.weights[0].value()[6], apples.weights[1].value()[6]}),
               testing::ElementsAre(15, 63));
@@ -228,7 +238,7 @@ TEST(ProresEncoder, StoresTheMatricesAndCodesThatWereAskedFor) {
   std::array<uint8_t, 64> own{};
   for (size_t i = 0; i < own.size(); ++i) own[i] = static_cast<uint8_t>(3 + i % 5);
   const ProresFrame mixed = ProresFrame::Parse(
-      EncodeFinely(stream, source, {.flat_weights = 1, .chroma_weights = own.data()}));
+      EncodeFinely(context_, stream, source, {.flat_weights = 1, .chroma_weights = own.data()}));
   EXPECT_THAT(mixed.weights[0].value(), Each(4));
   EXPECT_THAT(mixed.weights[1].value(), testing::ElementsAreArray(own));
   EXPECT_GT(Psnr(mixed.Decode(10)[0], source.Get(0), 10), 68);
@@ -251,9 +261,63 @@ TEST(ProresEncoder, RefusesWhatItCannotWriteWell) {
               FailsWith(KILN_ERROR_INVALID_ARGUMENT, "2 to 63"));
 }
 
-TEST(ProresEncoder, RefusesVulkan) {
-  EXPECT_THAT([] { Encoder(ContextFor(kVulkan), ProresStream(16, 16)); },
-              FailsWith(KILN_ERROR_UNSUPPORTED, "on the CPU"));
+TEST(ProresEncoderOnVulkan, RefusesTheBestEffort) {
+  EXPECT_THAT(
+      [] { Encoder(ContextFor(kVulkan), ProresStream(16, 16), {.effort = KILN_EFFORT_BEST}); },
+      FailsWith(KILN_ERROR_UNSUPPORTED, "on the CPU"));
+}
+
+TEST(ProresEncoderOnVulkan, FillsEachProfilesSizeWithinATenthOfADecibelOfTheCpu) {
+  const Context gpu = ContextFor(kVulkan);
+  Image source = MakeImage(KILN_FORMAT_YUV422P10, 400, 144);
+  for (int profile = KILN_PROFILE_PROXY; profile <= KILN_PROFILE_4444_XQ; ++profile) {
+    source.field_order = static_cast<kiln_field_order>(profile % 3);
+    kiln_stream_info stream = ProresStream(400, 144, static_cast<kiln_profile>(profile));
+    stream.field_order = source.field_order;
+    const auto psnr = [&](const Buffer& bytes) {
+      return PsnrOfAllPlanes(Decode(Context(), stream, bytes, source.format), source);
+    };
+    const Buffer on_cpu = Encode(Context(), stream, source);
+    const Buffer on_gpu = Encode(gpu, stream, source);
+    EXPECT_THAT(Verify(gpu, stream, on_gpu), IsEmpty());
+    EXPECT_LE(on_gpu.size(), Encoder(gpu, stream).Describe().default_budget);
+    EXPECT_GT(on_gpu.size(), on_cpu.size() * 99 / 100);
+    EXPECT_NEAR(psnr(on_gpu), psnr(on_cpu), 0.1) << profile;
+  }
+}
+
+// The sample takes slices 3, 10, 17 and so on. Here only those are flat, or only those are busy.
+TEST(ProresEncoderOnVulkan, FillsTheBudgetWhenItsSampleMisleads) {
+  const Context gpu = ContextFor(kVulkan);
+  const kiln_stream_info stream = ProresStream(448, 400, KILN_PROFILE_HQ);
+  for (const bool is_sample_flat : {false, true}) {
+    Image source = MakeImage(KILN_FORMAT_YUV422P10, 448, 400, Content::kNoise);
+    for (int c = 0; c < 3; ++c) {
+      const model::Plane noise = source.Get(c);
+      source.Set(c, model::MakePlane(noise.width, noise.height, [&](int x, int y) {
+                   return (x * 28 / noise.width % 7 == 3) == is_sample_flat ? 512 : noise(x, y);
+                 }));
+    }
+    const Buffer bytes = Encode(gpu, stream, source, 40'000, {.slice_width = 1});
+    EXPECT_THAT(bytes.size(), testing::AllOf(testing::Le(40'000), testing::Gt(39'900)));
+    const Buffer on_cpu = Encode(Context(), stream, source, 40'000, {.slice_width = 1});
+    EXPECT_NEAR(PsnrOfAllPlanes(Decode(Context(), stream, bytes, source.format), source),
+                PsnrOfAllPlanes(Decode(Context(), stream, on_cpu, source.format), source), 0.1);
+  }
+}
+
+TEST(ProresEncoderOnVulkan, KeepsTheFieldsOf420ApartAsTheCpuDoes) {
+  const Context gpu = ContextFor(kVulkan);
+  for (const int height : {4, 6, 34}) {
+    Image source = MakeImage(KILN_FORMAT_NV12, 40, height, Content::kNoise);
+    source.field_order = KILN_BOTTOM_FIELD_FIRST;
+    const kiln_stream_info stream = ProresStream(40, height);
+    const auto round_trip = [&](const Context& context) {
+      return Decode(Context(), stream, EncodeFinely(context, stream, source),
+                    KILN_FORMAT_YUV422P10);
+    };
+    EXPECT_TRUE(Matches(round_trip(gpu), round_trip(Context()).Codes(), 2)) << height;
+  }
 }
 
 TEST(ProresEncoder, GivesTheSameBytesWhateverTheInstructionSetThreadsOrEarlierFrames) {

@@ -21,6 +21,8 @@
 
 #define UNROLLED_FOR(i, count) [[unroll]] for (int i = 0; i < (count); ++i)
 
+const int kAlpha = 3;
+
 int DivCeil(int value, int divisor) { return (value + divisor - 1) / divisor; }
 
 int Invocation() { return int(gl_LocalInvocationIndex); }

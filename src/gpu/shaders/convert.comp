@@ -1,8 +1,7 @@
 // Makes one plane of a picture in any pixel format, from planes of 16-bit Y'CbCr and alpha that lie
 // after the picture in its buffer. It filters, mixes and rounds as src/picture does on the CPU.
 //
-// A row of any format is a run of fields of one size, which take turns among the components. An
-// invocation makes the fields of one word, or through a view those of one texel, in a few rows.
+// An invocation makes the fields of one word, or through a view those of one texel, in a few rows.
 //
 // WebGPU's variants: kRgbaFields | kByteFields.
 #version 450
@@ -15,17 +14,7 @@ ARGUMENTS(ConvertArguments);
 layout(binding = kPictureBinding) buffer Picture { uint picture[]; };
 
 #include "color.glsl"
-
-const int kOrder = kVariant & kFieldOrders;
-const int kFieldBits = (kVariant & kByteFields) != 0     ? 8
-                       : (kVariant & kTenBitFields) != 0 ? 10
-                                                         : 16;
-const bool kIsRgb = kOrder == kRgbFields || kOrder == kRgbaFields;
-const int kFieldsPerPixel = kOrder == kPlaneFields  ? 1
-                            : kOrder == kRgbFields  ? 3
-                            : kOrder == kRgbaFields ? 4
-                                                    : 2;
-const int kAlpha = 3;
+#include "fields.glsl"
 
 int SourceWidth(int shift) { return (arguments.width + shift) >> shift; }
 
@@ -97,7 +86,7 @@ void Convert(int x, int y) {
   UNROLLED_FOR(field, kFieldsPerPixel) codes[field] = FieldAt(x, field, y);
   const float max_code = float(MaxCode(kFieldBits));
   if (kFieldBits == 10) codes.a *= 0x155u;
-  if ((kVariant & kFloatFields) != 0) {
+  if (kIsFloat) {
     StoreInView(0, ivec2(x, y), vec4(codes) / max_code);
   } else {
     StoreTexel(kIsRgb ? 0 : arguments.plane, ivec2(x, y), codes, max_code);
@@ -105,9 +94,6 @@ void Convert(int x, int y) {
 }
 
 #else
-
-// The two bits that three fields of 10 leave over are RGB10A2's alpha.
-const int kFieldsPerWord = kFieldBits == 10 && kIsRgb ? 4 : 32 / kFieldBits;
 
 void Convert(int word, int y) {
   uvec4 codes = uvec4(0u);
@@ -120,7 +106,7 @@ void Convert(int word, int y) {
   }
   uint fields = 0u;
   UNROLLED_FOR(i, kFieldsPerWord) fields |= codes[i] << (i * kFieldBits);
-  if ((kVariant & kFloatFields) != 0) fields = packHalf2x16(vec2(codes.xy) / 65535.0);
+  if (kIsFloat) fields = packHalf2x16(vec2(codes.xy) / 65535.0);
   picture[arguments.offset + y * arguments.units + word] = fields;
 }
 

@@ -1,7 +1,5 @@
 // The shape of the planes that the includer's `arguments.planes` describes.
 
-const int kAlpha = 3;
-
 int PlaneShift(int plane) { return plane == 1 || plane == 2 ? arguments.planes.chroma_shift : 0; }
 
 int PlaneWidth(int plane) {

@@ -70,12 +70,15 @@ class CpuEncoder final : public FrameEncoder {
          .top_down = top_down_});
     timer.EndStage("rate control");
 
-    WriteHeaders(buffer);
+    const size_t size = settings_.WriteHeaders(header_, buffer, [&](int slice, size_t offset) {
+      slices_[slice].offset = offset;
+      return rate_control_.SizeOf(slice) + slices_[slice].alpha.size();
+    });
     rate_control_.ForEachUnit([&](int slice) {
       WriteSlice(slices_[slice], rate_control_.RungOf(slice), buffer + slices_[slice].offset);
     });
     timer.EndStage("pack");
-    return header_.frame_size;
+    return size;
   }
 
  private:
@@ -106,7 +109,7 @@ class CpuEncoder final : public FrameEncoder {
   }
 
   void Transform(const PictureView& picture) {
-    const InputPlan plan(header_, picture, settings_.AssumedColor(header_));
+    const InputPlan plan(settings_, header_, picture);
     const int count = header_.picture_count();
     cpu_.ParallelFor(
         count * grid_.rows(), static_cast<int>(workers_.size()), [&](int task, int worker) {
@@ -161,28 +164,6 @@ class CpuEncoder final : public FrameEncoder {
     return size;
   }
 
-  // Also gives each slice its place.
-  void WriteHeaders(uint8_t* frame) {
-    size_t offset = FrameHeader::kWrittenBytes;
-    for (int picture = 0; picture < header_.picture_count(); ++picture) {
-      const size_t start = offset;
-      uint8_t* table = frame + start + PictureHeader::kBytes;
-      offset += PictureHeader::kBytes + size_t{2} * grid_.slice_count();
-      for (int i = 0; i < grid_.slice_count(); ++i) {
-        const int number = picture * grid_.slice_count() + i;
-        const size_t size = Slice::HeaderBytes(header_.alpha_depth != 0) +
-                            rate_control_.SizeOf(number) + slices_[number].alpha.size();
-        StoreBig(table + 2 * i, static_cast<uint16_t>(size));
-        slices_[number].offset = offset;
-        offset += size;
-      }
-      PictureHeader{.picture_size = offset - start, .slice_width = settings_.slice_width()}.Write(
-          grid_.slice_count(), frame + start);
-    }
-    header_.frame_size = offset;
-    header_.Write(frame);
-  }
-
   void WriteSlice(StoredSlice& stored, int rung, uint8_t* to) {
     // Another thread may be writing the next slice, so the writer's overrun goes here.
     std::array<uint8_t, kMaxColorBytes + kStringPadding> color;
@@ -221,9 +202,9 @@ class CpuEncoder final : public FrameEncoder {
 
 }  // namespace
 
-std::unique_ptr<FrameEncoder> MakeCpuEncoder(const kiln_stream_info& stream,
-                                             const kiln_encoder_options& options, Cpu& cpu) {
-  return std::make_unique<CpuEncoder>(Settings(stream, options), options.effort, cpu);
+std::unique_ptr<FrameEncoder> MakeCpuEncoder(const Settings& settings, kiln_effort effort,
+                                             Cpu& cpu) {
+  return std::make_unique<CpuEncoder>(settings, effort, cpu);
 }
 
 }  // namespace kiln::prores

@@ -3,10 +3,11 @@
 #include <memory>
 
 #include "codec/codec.hpp"
+#include "prores/settings.hpp"
 
 namespace kiln::prores {
 
-std::unique_ptr<FrameEncoder> MakeCpuEncoder(const kiln_stream_info& stream,
-                                             const kiln_encoder_options& options, Cpu& cpu);
+std::unique_ptr<FrameEncoder> MakeCpuEncoder(const Settings& settings, kiln_effort effort,
+                                             Cpu& cpu);
 
 }  // namespace kiln::prores

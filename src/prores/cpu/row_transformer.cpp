@@ -17,15 +17,10 @@ bool IsDirect(const FrameHeader& header, const SampleSpace& source, const PixelF
 
 }  // namespace
 
-InputPlan::InputPlan(const FrameHeader& header, const PictureView& picture,
-                     const kiln_color& assumed)
-    : conversion(SampleSpace::Of(picture, assumed),
-                 {.chroma = header.chroma, .color = header.color, .depth = 16}),
-      is_direct(IsDirect(header, SampleSpace::Of(picture, assumed), picture.format)) {
-  // A picture without alpha gives the highest 16-bit code.
-  const int alpha_depth = picture.format.has_alpha() ? picture.format.alpha_depth() : 16;
-  conversion.levels[kAlpha].scale =
-      static_cast<float>(MaxCode(header.alpha_depth)) / static_cast<float>(MaxCode(alpha_depth));
+InputPlan::InputPlan(const Settings& settings, const FrameHeader& header,
+                     const PictureView& picture)
+    : conversion(settings.ConversionFor(picture, header)),
+      is_direct(IsDirect(header, settings.SpaceOf(picture, header), picture.format)) {
   for (int c = 0; c < kColorComponents; ++c)
     dct[c] = DctPlan::Forward(header, c, is_direct ? picture.format.depth() : 16);
 }

@@ -4,12 +4,13 @@
 
 #include "picture/picture_rows.hpp"
 #include "prores/cpu/dct.hpp"
+#include "prores/settings.hpp"
 
 namespace kiln::prores {
 
 // How samples get from a picture to the transform.
 struct InputPlan {
-  InputPlan(const FrameHeader& header, const PictureView& picture, const kiln_color& assumed);
+  InputPlan(const Settings& settings, const FrameHeader& header, const PictureView& picture);
 
   Conversion conversion;
   bool is_direct;  // Whether the picture's colour samples are the transform's.

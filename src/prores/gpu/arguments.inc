@@ -73,3 +73,84 @@ struct DecodeArguments {
   int coded_alpha_depth;  // 0 to make alpha opaque.
   int alpha_depth;
 };
+
+// ---- Encoding ----
+
+// The buffers after the picture. The tables keep their binding.
+KILN_CONSTANT int kListsBinding = 1;
+KILN_CONSTANT int kSearchBinding = 3;
+KILN_CONSTANT int kResultBinding = 4;
+
+// The ladder has no more, and steer.comp gives each an invocation.
+KILN_CONSTANT int kMostRungs = 96;
+
+// How the coefficients at one scan position become levels. Magnitudes under the threshold become 0.
+// Others have `rounding` added and are divided by the step.
+struct QuantiserRule {
+  int threshold;
+  float rounding;
+  float inverse_step;
+  int max_level;
+};
+
+// What the frames of a stream share, as long as they stay progressive or stay interlaced.
+struct EncodeTables {
+  int field_count;
+  int coded_height;  // These two are of one picture.
+  int rows;
+  int columns;
+  int slices_per_row;
+  int slice_count;
+  int chroma_shift;
+  int alpha_depth;
+  int last_rung;
+  // For luma and for chroma, by frequency, as in DctPlan.
+  float factors[128];
+  int positions[64];
+  int codebooks[kContexts];  // A byte for each of a Codebook's members, from the lowest.
+  // By rung, for luma and for chroma, by scan position.
+  QuantiserRule rules[kMostRungs * 128];
+};
+
+struct TransformArguments {
+  SourceArguments source;
+  int first_parity;
+};
+
+// Rate control closes in on the budget with a sample of the slices, and then with all of them, of
+// which the first round is usually enough. A wide round cuts the rungs that are left to a tenth, so
+// two of them always end the search.
+KILN_CONSTANT int kSampleRounds = 2;
+KILN_CONSTANT int kNarrowRounds = 2;
+KILN_CONSTANT int kRounds = 6;
+KILN_CONSTANT int kNarrowRungs = 3;
+KILN_CONSTANT int kWideRungs = 9;
+
+// The slices before `cut` take the finer rung.
+struct Choice {
+  int coarser_rung;
+  int finer_rung;
+  int cut;
+};
+
+struct SearchState {
+  Choice choice;
+  uint used_words;             // Of the result's strings.
+  int next_rungs[kWideRungs];  // To measure in the round in hand, or -1.
+  // In bytes, by rung: those of all slices, and then those of the sample. 0 if not measured.
+  uint totals[2 * kMostRungs];
+};
+
+// The result has the choice, a record for each of a slice's four strings, and then the strings in
+// any order, each from the start of a word.
+KILN_CONSTANT int kResultHeaderWords = 4;
+KILN_CONSTANT int kRecordWords = 2;  // Its first word in the result, and its size in bytes.
+
+struct CodingArguments {
+  int round;
+  uint budget;  // In bytes, for the strings of colour.
+  uint sample_budget;
+  int sample_stride;
+  uint first_string_word;
+  uint result_words;
+};

@@ -8,8 +8,8 @@
 
 namespace kiln::prores {
 
-using gpu::ColorArguments;
 using gpu::PlanesArguments;
+using gpu::SourceArguments;
 using uint = uint32_t;  // As GLSL names it.
 
 #define KILN_CONSTANT inline constexpr

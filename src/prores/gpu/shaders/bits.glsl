@@ -9,9 +9,7 @@ shared uint held_words[kHeldWords];
 int first_frame_word;
 
 uint FrameWord(int index) {
-  const uint word = frame[min(first_frame_word + index, arguments.last_frame_word)];
-  const uint pairs = word << 16 | word >> 16;
-  return (pairs & 0x00FF00FFu) << 8 | (pairs >> 8 & 0x00FF00FFu);
+  return SwapBytes(frame[min(first_frame_word + index, arguments.last_frame_word)]);
 }
 
 // Returns the position of the first bit. A barrier must follow.

@@ -46,3 +46,25 @@ void Inverse(inout float f[8], int side) {
     f[0] += odd;
   }
 }
+
+void Forward(inout float x[8]) {
+  const vec4 sums = vec4(x[0] + x[7], x[1] + x[6], x[2] + x[5], x[3] + x[4]);
+  const vec4 steps = vec4(x[0] - x[7], x[1] - x[6], x[2] - x[5], x[3] - x[4]);
+  const float outer_step = sums[0] - sums[3];
+  const float turned = (sums[1] - sums[2] + outer_step) * kC4;
+  x[0] = (sums[0] + sums[3]) + (sums[1] + sums[2]);
+  x[4] = (sums[0] + sums[3]) - (sums[1] + sums[2]);
+  x[2] = outer_step + turned;
+  x[6] = outer_step - turned;
+
+  const float low = steps[3] + steps[2];
+  const float middle = (steps[2] + steps[1]) * kC4;
+  const float high = steps[1] + steps[0];
+  const float both = (low - high) * kC6;
+  const float turned_low = low * (kC2 - kC6) + both;
+  const float turned_high = high * (kC2 + kC6) + both;
+  x[1] = steps[0] + middle + turned_high;
+  x[7] = steps[0] + middle - turned_high;
+  x[3] = steps[0] - middle - turned_low;
+  x[5] = steps[0] - middle + turned_low;
+}

@@ -2,13 +2,18 @@
 #include "prores/gpu/arguments.inc"
 #include "prores/syntax/contexts.inc"
 
-#ifdef WORKGROUP_SIZE_IS_VARIANT
-layout(local_size_x_id = 0) in;
-#else
-layout(local_size_x = kWorkgroupSize) in;
+#ifndef WORKGROUP_SIZE
+#define WORKGROUP_SIZE kWorkgroupSize
 #endif
+layout(local_size_x = WORKGROUP_SIZE) in;
 
 const int kMacroblockSide = 16;
+
+// The stream's first byte holds its highest bits.
+uint SwapBytes(uint word) {
+  const uint pairs = word << 16 | word >> 16;
+  return (pairs & 0x00FF00FFu) << 8 | (pairs >> 8 & 0x00FF00FFu);
+}
 
 int ShortAlphaBits(int depth) { return depth == 16 ? 6 : 3; }
 
