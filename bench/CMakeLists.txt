@@ -2,6 +2,6 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 set(KILN_UPSTREAM_INCLUDE_DIR "" CACHE PATH "The folder of upstream's pyrowave.h, to benchmark beside it")
 
-add_executable(framekiln-bench gpu.cpp images.cpp main.cpp programs.cpp race.cpp source.cpp upstream.cpp)
+add_executable(framekiln-bench gpu.cpp images.cpp in_flight.cpp main.cpp programs.cpp race.cpp source.cpp upstream.cpp)
 target_include_directories(framekiln-bench SYSTEM PRIVATE ${KILN_VULKAN_INCLUDE_DIR} ${KILN_UPSTREAM_INCLUDE_DIR})
 target_link_libraries(framekiln-bench PRIVATE framekiln CLI11::CLI11 fmt::fmt-header-only ${CMAKE_DL_LIBS})

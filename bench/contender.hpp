@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "framekiln/framekiln.h"
+#include "framekiln/framekiln.hpp"
 
 namespace kiln::bench {
 
@@ -17,7 +17,9 @@ class Contender {
   virtual ~Contender() = default;
 
   // For PyroWave, the buffer is as large as the budget.
-  virtual size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) = 0;
+  virtual size_t Encode(const kiln_picture& /*picture*/, std::span<uint8_t> /*buffer*/) {
+    return 0;
+  }
   virtual void Decode(std::span<const uint8_t> frame, kiln_picture& picture) = 0;
 
   // From now on, or until it is given no frame, pictures stay on the GPU and start as this frame.
@@ -38,6 +40,15 @@ std::unique_ptr<Contender> LoadUpstream(const std::string& library, const kiln_s
 // FFmpeg's prores_ks and ProRes decoder, from its program.
 std::unique_ptr<Contender> RunFfmpeg(const std::string& program, const kiln_stream_info& stream,
                                      uint32_t threads, int frames);
+
+// FFmpeg's prores_ks_vulkan and Vulkan ProRes decoder, with pictures that stay on the GPU.
+std::unique_ptr<Contender> RunFfmpegOnVulkan(const std::string& program,
+                                             const kiln_stream_info& stream, uint32_t threads,
+                                             int frames);
+
+// Framekiln's decoder with as many frames in flight as it takes, each to images of its own.
+std::unique_ptr<Contender> DecodeInFlight(const Context& context, const kiln_stream_info& stream,
+                                          int frames);
 
 // A shell command that is given a ProRes frame's file and prints its microseconds for one decode.
 std::unique_ptr<Contender> RunDecoder(const std::string& command);

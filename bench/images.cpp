@@ -7,38 +7,43 @@ Images::Images(const Context& context, const kiln_stream_info& stream,
     : kiln_vulkan_picture(Sized<kiln_vulkan_picture>(
           {.format = pixel_format, .width = stream.width, .height = stream.height})),
       gpu_(context) {
-  const bool is_wide = (format & 0xFF) > 8;
-  const uint32_t shift = stream.chroma == KILN_CHROMA_420 ? 1 : 0;
-  const VkFormat single = is_wide ? VK_FORMAT_R16_UNORM : VK_FORMAT_R8_UNORM;
-  Add(format == KILN_FORMAT_RGBA ? VK_FORMAT_R8G8B8A8_UNORM : single, 0);
-  if (format >> 8 == KILN_LAYOUT_SEMIPLANAR420)
-    Add(is_wide ? VK_FORMAT_R16G16_UNORM : VK_FORMAT_R8G8_UNORM, shift);
-  while (format >> 8 <= KILN_LAYOUT_YUV444 && memories_.size() < 3) Add(single, shift);
+  const kiln_format_info traits = Describe(format);
+  const bool is_wide = traits.bit_depth > 8;
+  for (uint32_t plane = 0; plane < traits.plane_count; ++plane) {
+    VkFormat texels = is_wide ? VK_FORMAT_R16_UNORM : VK_FORMAT_R8_UNORM;
+    if (traits.plane_count == 2 && plane == 1)
+      texels = is_wide ? VK_FORMAT_R16G16_UNORM : VK_FORMAT_R8G8_UNORM;
+    if (traits.is_rgb != 0)
+      texels = is_wide ? VK_FORMAT_R16G16B16A16_UNORM : VK_FORMAT_R8G8B8A8_UNORM;
+    Add(texels, plane == 1 || plane == 2 ? traits.chroma : KILN_CHROMA_444);
+  }
   Check(kiln_vulkan_decode(Decoder(context, stream).get(), frame.data(), frame.size(), this,
                            nullptr));
-  for (kiln_vulkan_image& image : images) image.layout = VK_IMAGE_LAYOUT_GENERAL;
+  for (size_t i = 0; i < memories_.size(); ++i) ImageAt(i).layout = VK_IMAGE_LAYOUT_GENERAL;
 }
 
 Images::~Images() {
   for (size_t i = 0; i < memories_.size(); ++i) {
-    KILN_VK(gpu_, vkDestroyImageView)(gpu_.device, views[i], nullptr);
-    KILN_VK(gpu_, vkDestroyImage)(gpu_.device, images[i].image, nullptr);
+    KILN_VK(gpu_, vkDestroyImageView)(gpu_.device, ViewAt(i), nullptr);
+    KILN_VK(gpu_, vkDestroyImage)(gpu_.device, ImageAt(i).image, nullptr);
     KILN_VK(gpu_, vkFreeMemory)(gpu_.device, memories_[i], nullptr);
   }
 }
 
-void Images::Add(VkFormat texels, uint32_t shift) {
+void Images::Add(VkFormat texels, kiln_chroma chroma) {
+  const uint32_t across = chroma == KILN_CHROMA_444 ? 0 : 1;
+  const uint32_t down = chroma == KILN_CHROMA_420 ? 1 : 0;
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,
                                .format = texels,
-                               .extent = {width >> shift, height >> shift, 1},
+                               .extent = {(width + across) >> across, (height + down) >> down, 1},
                                .mipLevels = 1,
                                .arrayLayers = 1,
                                .samples = VK_SAMPLE_COUNT_1_BIT,
                                .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                                         VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                                         VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT};
-  kiln_vulkan_image& image = images[memories_.size()];
+  kiln_vulkan_image& image = ImageAt(memories_.size());
   image.format = texels;
   CheckVulkan(KILN_VK(gpu_, vkCreateImage)(gpu_.device, &info, nullptr, &image.image));
   VkMemoryRequirements needs;
@@ -65,7 +70,7 @@ void Images::Add(VkFormat texels, uint32_t shift) {
                                    {},
                                    {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
   CheckVulkan(
-      KILN_VK(gpu_, vkCreateImageView)(gpu_.device, &view, nullptr, &views[memories_.size() - 1]));
+      KILN_VK(gpu_, vkCreateImageView)(gpu_.device, &view, nullptr, &ViewAt(memories_.size() - 1)));
 }
 
 }  // namespace kiln::bench

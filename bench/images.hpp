@@ -20,7 +20,11 @@ class Images : public kiln_vulkan_picture {
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
 
  private:
-  void Add(VkFormat texels, uint32_t shift);
+  void Add(VkFormat texels, kiln_chroma chroma);
+  kiln_vulkan_image& ImageAt(size_t plane) {
+    return plane < std::size(images) ? images[plane] : alpha_image;
+  }
+  VkImageView& ViewAt(size_t plane) { return plane < std::size(views) ? views[plane] : alpha_view; }
 
   Gpu gpu_;
   std::vector<VkDeviceMemory> memories_;

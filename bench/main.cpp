@@ -33,17 +33,22 @@ int Run(int argc, char** argv) {
       ->transform(
           Names<kiln_effort>({{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}}));
   app.add_option("--pixel-format", settings.format,
-                 "nv12, p010, v210 or rgba. Default: the stream's own")
+                 "nv12, p010, v210, rgba or rgba16. Default: the stream's own")
       ->transform(Names<kiln_pixel_format>({{"nv12", KILN_FORMAT_NV12},
                                             {"p010", KILN_FORMAT_P010},
                                             {"v210", KILN_FORMAT_V210},
-                                            {"rgba", KILN_FORMAT_RGBA}}));
+                                            {"rgba", KILN_FORMAT_RGBA},
+                                            {"rgba16", KILN_FORMAT_RGBA16}}));
   app.add_option("--bytes-per-frame", settings.budget,
                  "Default: the profile's size, or 400000 at 1080p and 1200000 at 4K");
   app.add_option("--frames", settings.frames, "How many to time")->check(CLI::PositiveNumber);
   app.add_option("--pace", settings.pace, "Frames a second. Default: back to back");
-  app.add_flag("--registered", settings.registers_memory, "Register the pictures' memory");
-  app.add_flag("--images", settings.uses_images, "Keep PyroWave's pictures on the GPU");
+  app.add_flag("--registered", settings.registers_memory,
+               "Register the memory of pictures and frames");
+  app.add_flag("--images", settings.uses_images,
+               "Keep pictures on the GPU, where FFmpeg then works too");
+  app.add_flag("--in-flight", settings.times_frames_in_flight,
+               "With --images, also time decoding with several frames in flight");
   app.add_flag("--time-gpu", settings.context.time_gpu, "Show the GPU's stages");
   app.add_flag("--start-up", settings.times_start_up,
                "Also time making a context and codecs, and an empty submission");

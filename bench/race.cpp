@@ -10,6 +10,7 @@
 #include "../cli/timing.hpp"
 #include "contender.hpp"
 #include "framekiln/pyrowave.h"
+#include "heap.hpp"
 #include "images.hpp"
 #include "source.hpp"
 
@@ -23,51 +24,6 @@ using cli::Stopwatch;
 constexpr int kWarmUpFrames = 3;
 // Contenders take turns, so that drift in the machine's speed meets them all.
 constexpr int kTurns = 4;
-
-// A picture in ordinary memory, as most callers have, or in memory registered with the context.
-class HeapPicture : public kiln_picture {
- public:
-  HeapPicture(const kiln_stream_info& stream, kiln_pixel_format pixel_format,
-              const Context* registrar)
-      : kiln_picture(Sized<kiln_picture>(
-            {.format = pixel_format, .width = stream.width, .height = stream.height})),
-        registrar_(registrar) {
-    size_t size = 0;
-    Check(kiln_picture_measure(this, &size));
-    bytes_.resize(size);
-    Check(kiln_picture_attach(this, bytes_.data(), size));
-    if (registrar_ != nullptr) Check(kiln_memory_register(registrar_->get(), bytes_.data(), size));
-  }
-  ~HeapPicture() {
-    if (registrar_ != nullptr) kiln_memory_release(registrar_->get(), bytes_.data());
-  }
-  HeapPicture(const HeapPicture&) = delete;
-  HeapPicture& operator=(const HeapPicture&) = delete;
-
-  // Both take samples of one or two bytes as they lie.
-  [[nodiscard]] int LargestDifference(const HeapPicture& other) const {
-    int largest = 0;
-    for (size_t i = 0; i < SampleCount(); ++i)
-      largest = std::max(largest, std::abs(Sample(i) - other.Sample(i)));
-    return largest;
-  }
-  [[nodiscard]] double Psnr(const HeapPicture& other) const {
-    double squares = 0;
-    for (size_t i = 0; i < SampleCount(); ++i) squares += std::pow(Sample(i) - other.Sample(i), 2);
-    return 10 * std::log10(std::pow((1 << (format & 0xFF)) - 1, 2) *
-                           static_cast<double>(SampleCount()) / squares);
-  }
-
- private:
-  [[nodiscard]] bool is_wide() const { return (format & 0xFF) > 8; }
-  [[nodiscard]] size_t SampleCount() const { return bytes_.size() / (is_wide() ? 2 : 1); }
-  [[nodiscard]] int Sample(size_t i) const {
-    return is_wide() ? bytes_[2 * i] | bytes_[2 * i + 1] << 8 : bytes_[i];
-  }
-
-  const Context* registrar_;
-  std::vector<uint8_t> bytes_;
-};
 
 class Framekiln final : public Contender {
  public:
@@ -172,7 +128,10 @@ std::vector<Entry> Enter(const Context& context, const kiln_stream_info& stream,
   const bool is_prores = stream.codec == KILN_CODEC_PRORES;
   if (!is_prores && !settings.upstream.empty())
     entries.push_back({"upstream", LoadUpstream(settings.upstream, stream)});
-  if (is_prores && !settings.ffmpeg.empty()) {
+  if (is_prores && !settings.ffmpeg.empty() && settings.uses_images) {
+    entries.push_back(
+        {"FFmpeg", RunFfmpegOnVulkan(settings.ffmpeg, stream, 1, settings.frames / kTurns + 1)});
+  } else if (is_prores && !settings.ffmpeg.empty()) {
     entries.push_back({"FFmpeg", RunFfmpeg(settings.ffmpeg, stream, context.Describe().threads,
                                            settings.frames / kTurns + 1)});
   }
@@ -194,8 +153,8 @@ kiln_stream_info StreamFor(const Source& source, const Settings& settings) {
 }
 
 // Shows that what was timed is right: each frame's quality, and that all decoders agree on it.
-void CheckFrames(const kiln_stream_info& stream, const HeapPicture& original,
-                 std::span<Entry> entries) {
+void CheckFrames(const kiln_stream_info& stream, const Settings& settings,
+                 const HeapPicture& original, std::span<Entry> entries) {
   const Context context;
   HeapPicture reference(stream, original.format, nullptr);
   HeapPicture decoded(stream, original.format, nullptr);
@@ -217,6 +176,29 @@ void CheckFrames(const kiln_stream_info& stream, const HeapPicture& original,
     }
     fmt::print("\n");
   }
+  if (stream.codec != KILN_CODEC_PRORES || settings.context.backend == KILN_BACKEND_CPU) return;
+  Encoder encoder(context, stream, settings.encoder);
+  std::vector<uint8_t> buffer(encoder.Describe().max_frame_size);
+  const auto frame = encoder.Encode(original, buffer, {.budget = settings.budget});
+  Decoder(context, stream).Decode(frame, reference);
+  fmt::print("  our CPU encoder's frame: {} bytes, PSNR {:.2f} dB\n", frame.size(),
+             reference.Psnr(original));
+}
+
+// FFmpeg overlaps frames by giving each a thread.
+void TimeInFlight(const Context& context, const kiln_stream_info& stream, const Settings& settings,
+                  std::span<const uint8_t> frame, kiln_picture& picture) {
+  std::vector<Entry> entries;
+  entries.push_back({"Framekiln", DecodeInFlight(context, stream, settings.frames)});
+  for (const uint32_t threads : {4, 8}) {
+    if (stream.codec != KILN_CODEC_PRORES || settings.ffmpeg.empty()) break;
+    entries.push_back(
+        {fmt::format("FFmpeg x{}", threads),
+         RunFfmpegOnVulkan(settings.ffmpeg, stream, threads, settings.frames / 2 + 1)});
+  }
+  for (Entry& entry : entries) entry.contender->UseImages(settings.format, frame);
+  Time("decode in flight", entries, settings,
+       [&](Entry& entry) { entry.contender->Decode(frame, picture); });
 }
 
 // What a program waits for before its first frames.
@@ -248,7 +230,6 @@ void TimeStartUp(const kiln_stream_info& stream, const Settings& settings, HeapP
 void Race(const std::string& path, Settings settings) {
   const Source source(path);
   const kiln_stream_info stream = StreamFor(source, settings);
-  if (stream.codec == KILN_CODEC_PRORES) settings.context.backend = KILN_BACKEND_CPU;
   const Context context(settings.context);
   if (settings.format == 0) {
     const int layout =
@@ -271,19 +252,22 @@ void Race(const std::string& path, Settings settings) {
       entries, [](const Entry& entry) { return entry.contender->can_encode(); }));
   std::vector<uint8_t> buffer(stream.codec == KILN_CODEC_PRORES ? sizes.max_frame_size
                                                                 : settings.budget);
-  if (settings.uses_images && stream.codec == KILN_CODEC_PYROWAVE) {
-    for (Entry& entry : entries) entry.contender->UseImages(settings.format, source.frame);
-  }
-  Time("encode", encoders, settings,
-       [&](Entry& entry) { entry.contender->Encode(original, buffer); });
+  const auto use_images = [&](std::span<const uint8_t> contents) {
+    for (Entry& entry : entries) entry.contender->UseImages(settings.format, contents);
+  };
   for (Entry& entry : encoders) {
     entry.frame = buffer;
     entry.frame.resize(entry.contender->Encode(original, entry.frame));
   }
+  if (settings.uses_images) use_images(source.frame);
+  Time("encode", encoders, settings,
+       [&](Entry& entry) { entry.contender->Encode(original, buffer); });
   // All decode the same frame: a rival's, if there is one.
-  const std::vector<uint8_t>& frame =
-      settings.decodes_source ? source.frame : encoders.back().frame;
+  const HeapBytes frame(settings.decodes_source ? source.frame : encoders.back().frame, registrar);
   Time("decode", entries, settings, [&](Entry& entry) { entry.contender->Decode(frame, decoded); });
+  if (settings.uses_images && settings.times_frames_in_flight)
+    TimeInFlight(context, stream, settings, frame, decoded);
+  use_images({});
   for (const uint32_t reduction : {2, 4}) {
     if (!settings.times_scrubbing || stream.codec != KILN_CODEC_PRORES) break;
     HeapPicture small({.width = (stream.width + reduction - 1) / reduction,
@@ -292,8 +276,7 @@ void Race(const std::string& path, Settings settings) {
     Time(reduction == 2 ? "half-size decode" : "quarter-size decode", std::span(entries).first(1),
          settings, [&](Entry& entry) { entry.contender->Decode(frame, small); });
   }
-  for (Entry& entry : entries) entry.contender->UseImages(0, {});
-  CheckFrames(stream, original, encoders);
+  CheckFrames(stream, settings, original, encoders);
   if (settings.times_start_up) TimeStartUp(stream, settings, original, buffer);
 }
 

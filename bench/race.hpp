@@ -15,6 +15,7 @@ struct Settings {
   double pace = 0;  // Frames a second, or 0 for back to back.
   bool registers_memory = false;
   bool uses_images = false;
+  bool times_frames_in_flight = false;
   bool times_start_up = false;
   kiln_profile profile = KILN_PROFILE_UNKNOWN;
   bool decodes_source = false;
