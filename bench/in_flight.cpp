@@ -19,7 +19,7 @@ class QueuedDecoder final : public Contender {
   }
 
   void Decode(std::span<const uint8_t> frame, kiln_picture& /*picture*/) override {
-    const auto work = Sized<kiln_vulkan_work>({.keeps_frame = 1});
+    const auto work = Sized<kiln_vulkan_work>({.keeps_frame = 1, .is_independent = 1});
     const cli::Stopwatch stopwatch;
     for (int i = 0; i < frames_; ++i) {
       Check(kiln_vulkan_decode(decoder_.get(), frame.data(), frame.size(),

@@ -22,6 +22,7 @@ using cli::Series;
 using cli::Stopwatch;
 
 constexpr int kWarmUpFrames = 3;
+constexpr double kWarmUpSeconds = 0.3;
 // Contenders take turns, so that drift in the machine's speed meets them all.
 constexpr int kTurns = 4;
 
@@ -100,6 +101,9 @@ template <class Call>
 void Time(const char* job, std::span<Entry> entries, const Settings& settings, Call call) {
   for (Entry& entry : entries) {
     for (int i = 0; i < kWarmUpFrames && !entry.contender->OwnMicroseconds(); ++i) call(entry);
+    // A GPU slows its clock while shaders compile, and needs a while to raise it.
+    const bool warms_gpu = settings.uses_images && &entry == entries.data();
+    for (const Stopwatch stopwatch; warms_gpu && stopwatch.seconds() < kWarmUpSeconds;) call(entry);
     entry.contender->Report();
   }
   std::vector<Profile> profiles(entries.size());

@@ -55,6 +55,10 @@ typedef struct kiln_vulkan_device {
   /* Nonzero makes kiln_decode and kiln_encode use this device for ProRes too. Default: only the
    * functions of this header do, and ProRes in memory is coded on the CPU. */
   uint32_t takes_all_prores;
+  /* Up to KILN_VULKAN_FRAMES_IN_FLIGHT more queues of the same family, on which independent frames
+   * overlap. They are used under the same lock. Default: such frames take turns on `queue`. */
+  uint32_t side_queue_count;
+  const VkQueue* side_queues;
 } kiln_vulkan_device;
 
 /* Reads only the loader, the instance and the physical device. KILN_ERROR_NO_GPU if it is unfit. */
@@ -146,6 +150,10 @@ typedef struct kiln_vulkan_work {
   /* For decoding. Nonzero promises that the frame's bytes stay as they are until the work is done.
    * ProRes in memory from kiln_memory_allocate or kiln_memory_register is then not copied. */
   uint32_t keeps_frame;
+  /* For decoding ProRes without a command buffer. Nonzero lets the frame run beside others, on a
+   * side queue. Only its semaphores and kiln_vulkan_decode_finish then order it, and frames may end
+   * in any order. So each frame in flight needs images, and semaphores to signal, of its own. */
+  uint32_t is_independent;
 } kiln_vulkan_work;
 
 /* Without `work`, it returns when the images are written. With it, it returns at once, unless it

@@ -42,6 +42,8 @@ KILN_CONSTANT int kFieldOrders = 7;
 KILN_CONSTANT int kByteFields = 8;
 KILN_CONSTANT int kTenBitFields = 16;
 KILN_CONSTANT int kFloatFields = 32;
+// A flag for what a kernel reads.
+KILN_CONSTANT int kHalfWidthChroma = 64;
 
 KILN_CONSTANT int kConvertWorkgroupSize = 128;
 KILN_CONSTANT int kConvertRows = 4;  // For each invocation.
@@ -67,9 +69,9 @@ struct ConvertArguments {
 
 // More flags for the variant of a kernel that loads a picture, whose fields are those of the plane
 // that holds its chroma.
-KILN_CONSTANT int kHalfWidthChroma = 64;
 KILN_CONSTANT int kHalfHeightChroma = 128;
 KILN_CONSTANT int kMixedComponents = 256;
+KILN_CONSTANT int kKeptSites = 512;  // As Conversion::KeepsSites says.
 
 // A picture of any format, and what takes it to 16-bit Y'CbCr whose chroma is sited left.
 struct SourceArguments {

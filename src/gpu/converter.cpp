@@ -45,6 +45,7 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
                              .alpha_depth = format.alpha_depth(),
                              .sample_shift = format.sample_shift(),
                              .reserved_codes = source.reserved_codes};
+  const int source_flag = ShiftX(ycbcr.chroma) != 0 ? kHalfWidthChroma : 0;
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     arguments.plane = plane;
     arguments.offset = static_cast<int>(picture.words.offsets[plane]);
@@ -52,7 +53,7 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
                                         : static_cast<int>(picture.words.strides[plane]);
     arguments.rows = shape.RowCount(plane);
     plan.Add(
-        {"gpu/convert", FieldsOf(picture, plane), true}, arguments,
+        {"gpu/convert", FieldsOf(picture, plane) | source_flag, true}, arguments,
         {DivCeil(arguments.units, kConvertWorkgroupSize), DivCeil(arguments.rows, kConvertRows)});
   }
   plan.EndStage("convert");
@@ -63,7 +64,7 @@ Source::Source(const KernelPicture& picture, const Conversion& conversion, int f
   variant = FieldsOf(picture, format.PlaneOf(1)) |
             (ShiftX(format.chroma()) != 0 ? kHalfWidthChroma : 0) |
             (ShiftY(format.chroma()) != 0 ? kHalfHeightChroma : 0) |
-            (conversion.mixes ? kMixedComponents : 0);
+            (conversion.mixes ? kMixedComponents : 0) | (conversion.KeepsSites() ? kKeptSites : 0);
   const SampleSpace ycbcr{.chroma = conversion.to_chroma,
                           .color = {.siting = conversion.from_siting}};
   arguments = {.planes = PlanesOf(picture.shape, picture.words),

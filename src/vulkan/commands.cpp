@@ -191,7 +191,7 @@ void Commands::WriteTimestamp() {
                           stage_count_);
 }
 
-void Commands::Submit(StageTimer& timer) {
+void Commands::Submit(StageTimer& timer, bool shares_buffers) {
   // The next frame reuses the buffers, so it has to wait as well.
   const VkMemoryBarrier results{
       VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWorkWrites,
@@ -221,7 +221,7 @@ void Commands::Submit(StageTimer& timer) {
   device_.Submit({VK_STRUCTURE_TYPE_SUBMIT_INFO, may_have_timelines ? &values : nullptr,
                   images_.work.wait_count, waits.handles.data(), stages.data(), 1, &commands_,
                   images_.work.signal_count, signals.handles.data()},
-                 fence_.get());
+                 fence_.get(), !shares_buffers && images_.work.is_independent != 0);
   is_in_flight_ = true;
   timer.EndStage("submit");
 }

@@ -49,7 +49,8 @@ class Commands {
   // Names the work since the last stage, for timings.
   void EndStage(const char* name);
 
-  void Submit(StageTimer& timer);
+  // A frame that shares no buffer with others may overlap them, if the caller's work allows it.
+  void Submit(StageTimer& timer, bool shares_buffers = true);
   // When it returns, the CPU sees all results of what was submitted here.
   void Wait(StageTimer& timer);
 

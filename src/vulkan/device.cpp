@@ -1,5 +1,7 @@
 #include "vulkan/device.hpp"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <utility>
 
@@ -41,6 +43,10 @@ Device::Device(const kiln_vulkan_device& callers, bool times_stages)
                   "the device or the queue is null");
   RequireArgument((callers.lock_queue == nullptr) == (callers.unlock_queue == nullptr),
                   "the queue has only half of a lock");
+  RequireArgument(callers.side_queues != nullptr || callers.side_queue_count == 0,
+                  "the side queues are null");
+  side_queues_.assign(callers.side_queues, callers.side_queues + callers.side_queue_count);
+  RequireArgument(std::ranges::count(side_queues_, VkQueue{}) == 0, "a side queue is null");
   vk_.Load(instance_->vk().vkGetDeviceProcAddr, callers.device);
   SetUp();
 }
@@ -48,7 +54,9 @@ Device::Device(const kiln_vulkan_device& callers, bool times_stages)
 Device::~Device() = default;
 
 void Device::Open() {
-  const float priority = 1;
+  std::array<float, 1 + KILN_VULKAN_FRAMES_IN_FLIGHT> priorities{};
+  priorities.fill(1);
+  side_queues_.resize(std::min<size_t>(gpu_.queue_count, priorities.size()) - 1);
   // A game saturates the GPU, and its stream must not wait behind it.
   const VkDeviceQueueGlobalPriorityCreateInfoEXT high{
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO_EXT,
@@ -57,8 +65,8 @@ void Device::Open() {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
       .pNext = extensions_.Has(VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME) ? &high : nullptr,
       .queueFamilyIndex = gpu_.queue_family,
-      .queueCount = 1,
-      .pQueuePriorities = &priority};
+      .queueCount = static_cast<uint32_t>(1 + side_queues_.size()),
+      .pQueuePriorities = priorities.data()};
   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
       .timelineSemaphore = VK_TRUE};
@@ -83,6 +91,8 @@ void Device::Open() {
   vk_.Load(instance_->vk().vkGetDeviceProcAddr, device);
   device_.reset(device);
   vk_.vkGetDeviceQueue(device, gpu_.queue_family, 0, &queue_);
+  for (uint32_t i = 0; i < side_queues_.size(); ++i)
+    vk_.vkGetDeviceQueue(device, gpu_.queue_family, 1 + i, &side_queues_[i]);
 }
 
 void Device::SetUp() {
@@ -136,10 +146,13 @@ void Device::FailIfLost(const char* action) const {
   if (is_lost_) Check(VK_ERROR_DEVICE_LOST, action);
 }
 
-void Device::Submit(const VkSubmitInfo& info, VkFence fence) {
+void Device::Submit(const VkSubmitInfo& info, VkFence fence, bool is_independent) {
+  VkQueue queue = is_independent && !side_queues_.empty()
+                      ? side_queues_[side_submissions_++ % side_queues_.size()]
+                      : queue_;
   const kiln_vulkan_device shared = Describe();
   shared.lock_queue(shared.opaque);
-  const VkResult result = vk_.vkQueueSubmit(queue_, 1, &info, fence);
+  const VkResult result = vk_.vkQueueSubmit(queue, 1, &info, fence);
   shared.unlock_queue(shared.opaque);
   Check(NoteLoss(result), "submit a frame");
 }
@@ -166,7 +179,9 @@ kiln_vulkan_device Device::Describe() {
                                .extension_count = static_cast<uint32_t>(extensions_.names().size()),
                                .lock_queue = callers_.lock_queue,
                                .unlock_queue = callers_.unlock_queue,
-                               .opaque = callers_.opaque};
+                               .opaque = callers_.opaque,
+                               .side_queue_count = static_cast<uint32_t>(side_queues_.size()),
+                               .side_queues = side_queues_.data()};
   if (described.lock_queue == nullptr) {
     described.lock_queue = [](void* mutex) { static_cast<std::mutex*>(mutex)->lock(); };
     described.unlock_queue = [](void* mutex) { static_cast<std::mutex*>(mutex)->unlock(); };

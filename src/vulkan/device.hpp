@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 #include "vulkan/instance.hpp"
 #include "vulkan/owned.hpp"
@@ -13,7 +14,7 @@ namespace kiln::vulkan {
 
 class HostMemory;
 
-// A GPU with one queue, and what all codecs on it share. Any thread may use it.
+// A GPU with its queues, and what all codecs on it share. Any thread may use it.
 class Device {
  public:
   Device(std::unique_ptr<Instance> instance, const Gpu& gpu, bool times_stages);
@@ -43,7 +44,8 @@ class Device {
   // Once a driver has reported the loss, it may go on as if all were well.
   void FailIfLost(const char* action) const;
 
-  void Submit(const VkSubmitInfo& info, VkFence fence);
+  // Independent work takes turns at the side queues, if there are any.
+  void Submit(const VkSubmitInfo& info, VkFence fence, bool is_independent);
   void Wait(VkFence fence);
   // With a lock that keeps other users of the queue apart from Submit.
   kiln_vulkan_device Describe();
@@ -83,6 +85,8 @@ class Device {
 
   std::mutex queue_mutex_;
   VkQueue queue_ = VK_NULL_HANDLE;
+  std::vector<VkQueue> side_queues_;
+  std::atomic<uint32_t> side_submissions_ = 0;
   kiln_vulkan_device callers_{};  // For its lock.
   std::atomic<bool> is_lost_ = false;
 };

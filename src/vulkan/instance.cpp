@@ -82,6 +82,7 @@ std::optional<Gpu> Instance::Describe(VkPhysicalDevice handle,
   return Gpu{.handle = handle,
              .properties = properties,
              .queue_family = family,
+             .queue_count = families[family].queueCount,
              .timestamp_bits = families[family].timestampValidBits,
              .can_write_views = features.shaderStorageImageWriteWithoutFormat};
 }

@@ -14,6 +14,7 @@ struct Gpu {
   VkPhysicalDevice handle;
   VkPhysicalDeviceProperties properties;
   uint32_t queue_family;
+  uint32_t queue_count;
   uint32_t timestamp_bits;
   VkBool32 can_write_views;  // Whatever their format.
 

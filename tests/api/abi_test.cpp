@@ -67,10 +67,11 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
                 AT(blocks_concealed, 24), AT(data, 32), AT(size, 40));
   EXPECT_LAYOUT(kiln_vulkan_requirements, 144, AT(api_version, 4), AT(queue_family, 8),
                 AT(extension_count, 12), AT(extensions, 16));
-  EXPECT_LAYOUT(kiln_vulkan_device, 96, AT(queue_family, 4), AT(get_instance_proc_addr, 8),
+  EXPECT_LAYOUT(kiln_vulkan_device, 104, AT(queue_family, 4), AT(get_instance_proc_addr, 8),
                 AT(instance, 16), AT(physical_device, 24), AT(device, 32), AT(queue, 40),
                 AT(extensions, 48), AT(extension_count, 56), AT(lock_queue, 64),
-                AT(unlock_queue, 72), AT(opaque, 80), AT(takes_all_prores, 88));
+                AT(unlock_queue, 72), AT(opaque, 80), AT(takes_all_prores, 88),
+                AT(side_queue_count, 92), AT(side_queues, 96));
   EXPECT_LAYOUT(kiln_vulkan_image, 24, AT(image, 0), AT(format, 8), AT(layout, 12),
                 AT(final_layout, 16), AT(external_family, 20));
   EXPECT_LAYOUT(kiln_vulkan_picture, 200, AT(format, 4), AT(width, 8), AT(height, 12),
@@ -79,7 +80,8 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
                 AT(field_order, 192));
   EXPECT_LAYOUT(kiln_vulkan_semaphore, 16, AT(semaphore, 0), AT(value, 8));
   EXPECT_LAYOUT(kiln_vulkan_work, 48, AT(wait_count, 4), AT(signal_count, 8), AT(waits, 16),
-                AT(signals, 24), AT(command_buffer, 32), AT(keeps_frame, 40));
+                AT(signals, 24), AT(command_buffer, 32), AT(keeps_frame, 40),
+                AT(is_independent, 44));
   EXPECT_LAYOUT(kiln_vulkan_handle, 112, AT(kind, 4), AT(handle, 8), AT(format, 16), AT(width, 20),
                 AT(height, 24), AT(usage, 28), AT(flags, 32), AT(plane_count, 36),
                 AT(drm_modifier, 40), AT(plane_offsets, 48), AT(plane_strides, 80));

@@ -3,7 +3,7 @@
 //
 // An invocation makes the fields of one word, or through a view those of one texel, in a few rows.
 //
-// WebGPU's variants: kRgbaFields | kByteFields.
+// WebGPU's variants: kRgbaFields | kByteFields, kRgbaFields | kByteFields | kHalfWidthChroma.
 #version 450
 #include "common.glsl"
 
@@ -16,23 +16,25 @@ layout(binding = kPictureBinding) buffer Picture { uint picture[]; };
 #include "color.glsl"
 #include "fields.glsl"
 
+const int kSourceShift = (kVariant & kHalfWidthChroma) != 0 ? 1 : 0;
+
 int SourceWidth(int shift) { return (arguments.width + shift) >> shift; }
 
 // Edges repeat.
 float SourceAt(int component, int x, int y) {
   const int full = (arguments.width + 1) >> 1;
-  const int chroma = (SourceWidth(arguments.color.chroma_shift) + 1) >> 1;
+  const int chroma = (SourceWidth(kSourceShift) + 1) >> 1;
   const bool is_chroma = component == 1 || component == 2;
   const int before = component == 0 ? 0 : full + (component - 1) * chroma;
   const int row = arguments.source + before * arguments.height + y * (is_chroma ? chroma : full);
-  x = clamp(x, 0, SourceWidth(is_chroma ? arguments.color.chroma_shift : 0) - 1);
+  x = clamp(x, 0, SourceWidth(is_chroma ? kSourceShift : 0) - 1);
   return float(BitField(picture[row + (x >> 1)], 16 * (x & 1), 16));
 }
 
 // At a column of chroma that has 2^shift pixels to each sample.
 float ChromaInRow(int component, int shift, int x, int y) {
   const bool is_sited_left = arguments.color.is_sited_left != 0;
-  if (shift == arguments.color.chroma_shift) return SourceAt(component, x, y);
+  if (shift == kSourceShift) return SourceAt(component, x, y);
   if (shift == 0) {
     return mix(SourceAt(component, x >> 1, y), SourceAt(component, (x >> 1) + 2 * (x & 1) - 1, y),
                is_sited_left ? 0.5 * float(x & 1) : 0.25);
@@ -81,9 +83,13 @@ uint FieldAt(int x, int field, int y) {
 
 #include "store_texel.glsl"
 
-void Convert(int x, int y) {
+uvec4 FieldsAt(int x, int y) {
   uvec4 codes = uvec4(0u);
   UNROLLED_FOR(field, kFieldsPerPixel) codes[field] = FieldAt(x, field, y);
+  return codes;
+}
+
+void Store(int x, int y, uvec4 codes) {
   const float max_code = float(MaxCode(kFieldBits));
   if (kFieldBits == 10) codes.a *= 0x155u;
   if (kIsFloat) {
@@ -95,7 +101,7 @@ void Convert(int x, int y) {
 
 #else
 
-void Convert(int word, int y) {
+uvec4 FieldsAt(int word, int y) {
   uvec4 codes = uvec4(0u);
   UNROLLED_FOR(i, kFieldsPerWord) {
     const uint number = uint(word * kFieldsPerWord + i);
@@ -104,6 +110,10 @@ void Convert(int word, int y) {
     if (kOrder == kRgbaFields && arguments.color.is_blue_first != 0 && (i & 1) == 0) field ^= 2;
     codes[i] = FieldAt(int(number / fields), field, y);
   }
+  return codes;
+}
+
+void Store(int word, int y, uvec4 codes) {
   uint fields = 0u;
   UNROLLED_FOR(i, kFieldsPerWord) fields |= codes[i] << (i * kFieldBits);
   if (kIsFloat) fields = packHalf2x16(vec2(codes.xy) / 65535.0);
@@ -116,5 +126,10 @@ void main() {
   const int unit = int(gl_GlobalInvocationID.x);
   const int first_row = int(gl_WorkGroupID.y) * kConvertRows;
   if (unit >= arguments.units) return;
-  for (int y = first_row; y < min(first_row + kConvertRows, arguments.rows); ++y) Convert(unit, y);
+  // All loads go first, so that they are in flight together.
+  uvec4 codes[kConvertRows];
+  UNROLLED_FOR(i, kConvertRows) codes[i] = FieldsAt(unit, min(first_row + i, arguments.rows - 1));
+  UNROLLED_FOR(i, kConvertRows) {
+    if (first_row + i < arguments.rows) Store(unit, first_row + i, codes[i]);
+  }
 }

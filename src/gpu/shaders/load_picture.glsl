@@ -7,6 +7,7 @@
 const int kShiftX = (kVariant & kHalfWidthChroma) != 0 ? 1 : 0;
 const bool kIs420 = (kVariant & kHalfHeightChroma) != 0;
 const bool kMixes = (kVariant & kMixedComponents) != 0;
+const bool kKeepsSites = (kVariant & kKeptSites) != 0;
 
 // The plane of a component, and its field within a pixel of that.
 ivec2 PlaceOf(int component) {
@@ -20,8 +21,8 @@ layout(binding = kSampledViewsBinding) uniform sampler2D views[kViewCount];
 
 // Indexing views by a variable would need a feature of the device.
 vec4 TexelAt(int plane, ivec2 position) {
-  if (plane == 0) return texelFetch(views[0], position, 0);
-  if (plane == 1) return texelFetch(views[1], position, 0);
+  if (kIsRgb || plane == 0) return texelFetch(views[0], position, 0);
+  if (kOrder == kPairFields || plane == 1) return texelFetch(views[1], position, 0);
   return plane == 2 ? texelFetch(views[2], position, 0) : texelFetch(views[3], position, 0);
 }
 
@@ -111,9 +112,14 @@ float SubsampledChroma(int component, int x, int y) {
 
 // x counts the result's own samples, and may lie past the picture's edge, which then repeats.
 float LoadSample(int component, int x, int y) {
-  const bool is_subsampled = component != 0 && arguments.source.color.chroma_shift != 0;
-  const float value =
-      is_subsampled ? SubsampledChroma(component, x, y) : SampleAtPixel(component, x, y);
+  float value;
+  if (kKeepsSites) {
+    value = Factor(component, component) * CodeAt(component, x, y);
+  } else if (component != 0 && arguments.source.color.chroma_shift != 0) {
+    value = SubsampledChroma(component, x, y);
+  } else {
+    value = SampleAtPixel(component, x, y);
+  }
   return clamp(value + Factor(component, 3), 0.0, 65535.0);
 }
 

@@ -57,7 +57,6 @@ KILN_CONSTANT int kFullBlocks = 8;
 // One picture of a frame. A workgroup's x and y are its slice's place in it.
 struct DecodeArguments {
   PlanesArguments planes;
-  int last_frame_word;
   // Slices and macroblock rows are numbered through both pictures.
   int first_slice;
   int first_row;
@@ -80,6 +79,9 @@ struct DecodeArguments {
 KILN_CONSTANT int kListsBinding = 1;
 KILN_CONSTANT int kSearchBinding = 3;
 KILN_CONSTANT int kResultBinding = 4;
+
+// The coding kernels give each scan position an invocation.
+KILN_CONSTANT int kPositions = 64;
 
 // The ladder has no more, and steer.comp gives each an invocation.
 KILN_CONSTANT int kMostRungs = 96;
@@ -136,19 +138,21 @@ struct Choice {
 struct SearchState {
   Choice choice;
   uint used_words;             // Of the result's strings.
-  int next_rungs[kWideRungs];  // To measure in the round in hand, or -1.
+  int next_rungs[kWideRungs];  // To measure in the round in hand, and then -1 for the rest.
   // In bytes, by rung: those of all slices, and then those of the sample. 0 if not measured.
   uint totals[2 * kMostRungs];
 };
 
 // The result has the choice, a record for each of a slice's four strings, and then the strings in
-// any order, each from the start of a word.
+// any order, each in whole cache lines, which the host takes in fastest.
+KILN_CONSTANT int kLineWords = 16;
 KILN_CONSTANT int kResultHeaderWords = 4;
 KILN_CONSTANT int kRecordWords = 2;  // Its first word in the result, and its size in bytes.
 
 struct CodingArguments {
   int round;
-  uint budget;  // In bytes, for the strings of colour.
+  int rungs_each;  // That a workgroup of measure.comp takes.
+  uint budget;     // In bytes, for the strings of colour.
   uint sample_budget;
   int sample_stride;
   uint first_string_word;

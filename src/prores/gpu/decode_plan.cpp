@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <hwy/cache_control.h>
+
 namespace kiln::prores {
 namespace {
 
@@ -64,6 +66,10 @@ size_t DecodePlan::fault_bytes() const {
 size_t DecodePlan::report_bytes() const { return kWordBytes * (1 + job_.frame.slice_count()); }
 
 SliceEntry DecodePlan::EntryOf(int number, size_t frame_lead) const {
+  // Slices' headers lie far apart, in memory that the CPU has often never seen.
+  constexpr int kAhead = 24;
+  if (number + kAhead < job_.frame.slice_count())
+    hwy::Prefetch(job_.frame.SliceBytes(number + kAhead).data());
   Slice slice;
   job_.faults[number] = job_.frame.ReadSlice(number, slice);
   if (job_.faults[number] != nullptr) return {};
@@ -96,15 +102,12 @@ void DecodePlan::WriteTables(size_t frame_lead, uint8_t* to) const {
   }
 }
 
-void DecodePlan::AddSteps(const gpu::KernelPicture& picture, size_t frame_lead,
-                          gpu::Plan& plan) const {
+void DecodePlan::AddSteps(const gpu::KernelPicture& picture, gpu::Plan& plan) const {
   const FrameHeader& header = job_.frame.header();
   const bool is_direct = job_.output.is_direct;
   const DecodeArguments arguments{
       .planes = gpu::PlanesOf(decoded_,
                               is_direct ? picture.words : PlaneWords(decoded_, picture.words.end)),
-      .last_frame_word =
-          static_cast<int>((frame_lead + job_.frame.frame().size() - 1) / kWordBytes),
       .field_count = header.picture_count(),
       .macroblock_side = job_.macroblock_side(),
       .component_count = decoded_.format.plane_count(),

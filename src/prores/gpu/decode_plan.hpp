@@ -22,7 +22,7 @@ class DecodePlan {
   // For a frame that starts frame_lead bytes into its buffer. Notes the faults of slices' headers
   // in the job.
   void WriteTables(size_t frame_lead, uint8_t* to) const;
-  void AddSteps(const gpu::KernelPicture& picture, size_t frame_lead, gpu::Plan& plan) const;
+  void AddSteps(const gpu::KernelPicture& picture, gpu::Plan& plan) const;
 
  private:
   [[nodiscard]] SliceEntry EntryOf(int number, size_t frame_lead) const;

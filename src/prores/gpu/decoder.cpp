@@ -14,12 +14,17 @@ namespace {
 using vulkan::Buffer;
 using vulkan::Placement;
 
-// What one frame in flight needs for itself.
+// All that one frame needs, so that frames in flight can overlap.
 struct Slot {
-  Slot(vulkan::Device& device, Cpu& cpu) : frame(device, cpu), commands(device) {}
+  Slot(vulkan::Device& device, Cpu& cpu)
+      : frame(device, cpu),
+        picture(device, cpu, vulkan::Direction::kOutOfBuffer),
+        commands(device) {}
 
   void Reserve(const vulkan::Device& device, const DecodePlan& plan) {
     tables.Reserve(device, plan.table_bytes(), Placement::kUpload, vulkan::Use::kKernels);
+    edges.Reserve(device, plan.edge_bytes(), Placement::kDevice, vulkan::Use::kKernels);
+    faults.Reserve(device, plan.fault_bytes(), Placement::kDevice, vulkan::Use::kKernels);
     if (plan.report_bytes() <= report.size()) return;
     report.Reserve(device, plan.report_bytes(), Placement::kHost, vulkan::Use::kKernels);
     std::memset(report.data(), 0, report.size());
@@ -31,36 +36,36 @@ struct Slot {
   }
 
   vulkan::DeviceFrame frame;
+  vulkan::DevicePicture picture;
   Buffer tables;
+  Buffer edges;
+  Buffer faults;
   Buffer report;
   vulkan::Commands commands;
 };
 
 class GpuDecoder final : public DecoderBackend {
  public:
-  GpuDecoder(Cpu& cpu, vulkan::Device& device)
-      : cpu_(cpu), device_(device), picture_(device, cpu, vulkan::Direction::kOutOfBuffer) {}
+  GpuDecoder(Cpu& cpu, vulkan::Device& device) : cpu_(cpu), device_(device) {}
 
   void Decode(const DecodeJob& job, const PictureView& picture, StageTimer& timer) override {
     const DecodePlan plan(job, picture);
     Slot& slot = slots_.Next(device_, cpu_);
     Retire(slot);
     slot.Reserve(device_, plan);
-    edges_.Reserve(device_, plan.edge_bytes());
-    faults_.Reserve(device_, plan.fault_bytes());
-    picture_.Open(picture, picture.format, std::nullopt, plan.scratch_words());
-    slot.frame.Open(job.frame.frame(), picture_.keeps_frame());
+    slot.picture.Open(picture, picture.format, std::nullopt, plan.scratch_words());
+    slot.frame.Open(job.frame.frame(), slot.picture.keeps_frame());
     plan.WriteTables(slot.frame.lead(), slot.tables.data());
     timer.EndStage("upload");
 
     Record(plan, slot);
-    slot.commands.Submit(timer);
-    if (picture_.is_queued()) return slots_.Advance();
-    const auto awake = picture_.PrepareToCopy();
+    slot.commands.Submit(timer, /*shares_buffers=*/false);
+    if (slot.picture.is_queued()) return slots_.Advance();
+    const auto awake = slot.picture.PrepareToCopy();
     slot.Finish(timer, [&](int slice, const char* fault) {
       if (slice < std::ssize(job.faults)) job.faults[slice] = fault;
     });
-    picture_.FinishDownload();
+    slot.picture.FinishDownload();
     timer.EndStage("copy");
   }
 
@@ -82,22 +87,19 @@ class GpuDecoder final : public DecoderBackend {
 
   void Record(const DecodePlan& plan, Slot& slot) {
     steps_.Clear();
-    plan.AddSteps(picture_.ForKernels(), slot.frame.lead(), steps_);
+    plan.AddSteps(slot.picture.ForKernels(), steps_);
     vulkan::Commands& commands = slot.commands;
-    commands.Begin(picture_.Bindings());
-    commands.Bind({picture_.buffer(), slot.frame.range(), slot.tables, edges_.get(), faults_.get(),
+    commands.Begin(slot.picture.Bindings());
+    commands.Bind({slot.picture.buffer(), slot.frame.range(), slot.tables, slot.edges, slot.faults,
                    slot.report});
     commands.Run(steps_);
-    picture_.RecordDownload(commands);
+    slot.picture.RecordDownload(commands);
   }
 
   Cpu& cpu_;
   vulkan::Device& device_;
   gpu::Plan steps_;
-  vulkan::GrowingBuffer edges_;
-  vulkan::GrowingBuffer faults_;
-  vulkan::DevicePicture picture_;
-  vulkan::FrameRing<Slot> slots_;  // After the buffers, so that its frames end first.
+  vulkan::FrameRing<Slot> slots_;
   std::string unreported_damage_;
 };
 

@@ -15,7 +15,7 @@ constexpr int64_t kMostPixels = int64_t{1} << 27;
 constexpr int kSampleSlices = 100;
 constexpr int kMostWorkgroups = 65535;
 // Later rounds rarely have anything to do, so they start few workgroups.
-constexpr int kWorkgroupsAfterMiss = 1024;
+constexpr int kWorkgroupsAfterMiss = 512;
 
 static_assert(kMostRungs < (kWideRungs + 1) * (kWideRungs + 1) &&
               kRounds == kSampleRounds + kNarrowRounds + 2);
@@ -99,13 +99,13 @@ size_t EncodePlan::search_bytes() const {
 }
 
 uint EncodePlan::first_string_word() const {
-  return kResultHeaderWords + kRecordWords * kMaxComponents * slice_count();
+  return RoundUp(kResultHeaderWords + kRecordWords * kMaxComponents * slice_count(), kLineWords);
 }
 
 size_t EncodePlan::ResultBytes(size_t string_bytes) const {
-  // Each string may leave most of its last word unused.
-  return kWordBytes * (first_string_word() + string_bytes / kWordBytes + 1 +
-                       CheckedProduct(slice_count(), component_count()));
+  // Each string may leave most of its last line unused.
+  return kWordBytes * (first_string_word() + RoundUp(string_bytes / kWordBytes + 1, kLineWords) +
+                       CheckedProduct(slice_count(), component_count() * kLineWords));
 }
 
 void EncodePlan::AddSteps(const gpu::Source& source, int first_parity, size_t budget,
@@ -136,11 +136,14 @@ void EncodePlan::AddRateControl(CodingArguments arguments, int sampled_slices,
     const int full_round = arguments.round - kSampleRounds;
     const int rungs = Range{0, kNarrowRounds}.Contains(full_round) ? kNarrowRungs : kWideRungs;
     const int slices = full_round < 0 ? sampled_slices : slice_count();
-    const int workgroups = full_round > 0 ? kWorkgroupsAfterMiss / rungs : kMostWorkgroups;
+    const int workgroups =
+        full_round > 0 ? kWorkgroupsAfterMiss * kNarrowRungs / rungs : kMostWorkgroups;
+    // A sample cannot fill the GPU, and ends sooner when each workgroup has less to do.
+    arguments.rungs_each = full_round < 0 ? 1 : kNarrowRungs;
     plan.Add({"prores/steer"}, arguments, {1});
     plan.Barrier();
     plan.Add({"prores/measure"}, arguments,
-             {std::min(slices, workgroups), kColorComponents, rungs});
+             {std::min(slices, workgroups), kColorComponents, rungs / arguments.rungs_each});
     if (full_round == -1) plan.EndStage("sample");
     if (full_round == 0) plan.EndStage("measure");
     plan.Barrier();

@@ -19,7 +19,7 @@ constexpr uint32_t kNotRun = UINT32_MAX;
 // Large enough to be worth a thread.
 constexpr size_t kBytesPerTask = size_t{128} << 10;
 // More threads than this gain nothing on memory's bandwidth.
-constexpr int kMaxWorkers = 8;
+constexpr int kMaxWorkers = 16;
 
 // What the frames with one count of pictures share.
 struct Setup {
@@ -116,6 +116,7 @@ class GpuEncoder final : public FrameEncoder, QueuedEncoder {
     RequireArgument(LoadLittle<uint32_t>(slot.result.data()) != kNotRun,
                     "the frame's commands have not run");
     const size_t size = WriteHeaders(slot, buffer.first(most));
+    timer.EndStage("headers");
     cpu_.ParallelFor(tasks, kMaxWorkers, [&](int task, int /*worker*/) {
       WriteSlices(slot,
                   Share(setups_[slot.header.picture_count() - 1]->plan.slice_count(), task, tasks),

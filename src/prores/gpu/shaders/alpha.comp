@@ -20,27 +20,29 @@ shared int values[kListLength + kWorkgroupSize];
 int string_end;
 // Of the samples that the string must give.
 ivec2 coded_size;
+int reduction_shift;
 
 // The skew puts each invocation's places in a bank of their own.
 int ValueIndex(int place) { return place + int(uint(place) / uint(kPlacesEach)); }
 
 // Some encoders leave out the last run, which then reads as 1.
-uint BitsInside(int position) {
-  const int left = max(string_end - position, 0);
-  return BitsAt(position) & (left >= 32 ? ~0u : ~(~0u >> left));
+uint PeekInside(Reader reader) {
+  const int left = max(string_end - reader.position, 0);
+  return Peek(reader) & (left >= 32 ? ~0u : ~(~0u >> left));
 }
 
 Symbol ReadSymbol(inout Cursor cursor) {
-  const uint window = BitsInside(cursor.position);
+  const uint window = PeekInside(cursor.reader);
   const bool is_short = int(window) >= 0;
   const int depth = arguments.coded_alpha_depth;
   const int bits = is_short ? ShortAlphaBits(depth) + 2 : depth + 1;
   const int code = int(window >> (32 - bits));
   const int short_difference = (code & 1) != 0 ? ~(code >> 1) : (code >> 1) + 1;
 
-  const uint rest = BitsInside(cursor.position + bits);
+  Skip(cursor.reader, bits);
+  const uint rest = PeekInside(cursor.reader);
   const int run_bits = int(rest) < 0 ? 1 : rest >> 27 != 0u ? 5 : 16;
-  cursor.position += bits + run_bits;
+  Skip(cursor.reader, run_bits);
   // A long difference wraps round, so its leading 1 does no harm.
   return Symbol(run_bits == 1 ? 1 : 1 + int(rest >> (32 - run_bits)),
                 is_short ? short_difference : code);
@@ -62,25 +64,34 @@ void SumDifferences() {
   const int first = ValueIndex(Invocation() * kPlacesEach);
   int own_sum = 0;
   UNROLLED_FOR(i, kPlacesEach) own_sum += values[first + i];
-  Offer(own_sum);
   // The value before the first is the highest.
-  int value = SumOfOffers(0, Invocation()) - 1;
+  int value = SumOverWorkgroup(own_sum).before - 1;
   UNROLLED_FOR(i, kPlacesEach) {
     value += values[first + i];
     values[first + i] = CodeOf(value);
   }
 }
 
-// A smaller picture takes the means of squares, in which the last line repeats.
-uint SampleAt(int component, ivec2 at) {
-  const int shift = 4 - findMSB(arguments.macroblock_side);
-  if (shift == 0) return uint(values[ValueIndex(at.y * coded_size.x + at.x)]);
-  int sum = 1 << (2 * shift - 1);
-  for (int i = 0; i < 1 << (2 * shift); ++i) {
-    const int y = min((at.y << shift) + (i >> shift), coded_size.y - 1);
-    sum += values[ValueIndex(y * coded_size.x + (at.x << shift) + (i & ((1 << shift) - 1)))];
+// A smaller picture takes the means of squares, in which the last line repeats. Each mean goes to
+// its square's corner.
+void AverageSquares() {
+  const int side = 1 << reduction_shift;
+  const int across = coded_size.x >> reduction_shift;
+  const int squares = side > 1 ? across * DivCeil(coded_size.y, side) : 0;
+  for (int square = Invocation(); square < squares; square += kWorkgroupSize) {
+    const ivec2 corner = side * ivec2(square % across, square / across);
+    int sum = side * side / 2;
+    for (int i = 0; i < side * side; ++i) {
+      const int y = min(corner.y + (i >> reduction_shift), coded_size.y - 1);
+      sum += values[ValueIndex(y * coded_size.x + corner.x + (i & (side - 1)))];
+    }
+    values[ValueIndex(corner.y * coded_size.x + corner.x)] = sum >> (2 * reduction_shift);
   }
-  return uint(sum >> (2 * shift));
+}
+
+uint SampleAt(int component, ivec2 at) {
+  return uint(
+      values[ValueIndex(((at.y * coded_size.x + at.x) << reduction_shift) & (kListLength - 1))]);
 }
 
 void main() {
@@ -89,17 +100,20 @@ void main() {
                      min(arguments.coded_height - kMacroblockSide * slice.row, kMacroblockSide));
   const bool is_coded = arguments.coded_alpha_depth != 0;
   const int bytes = is_coded ? slice.sizes[kAlpha] : 0;
-  const int start = FetchBits(StringOffset(slice, kAlpha), bytes);
+  const int start = FetchStrings(StringOffset(slice, kAlpha), bytes);
   string_end = start + 8 * bytes;
   UNROLLED_FOR(i, kPlacesEach + 1) values[i * kWorkgroupSize + Invocation()] = 0;
   barrier();
-  const int places = ReadString(Cursor(start, ivec2(0)), string_end, kWorkgroupSize);
+  const int places = ReadString(start, ivec2(0), string_end, kWorkgroupSize);
   if (Invocation() == kWorkgroupSize - 1) {
     const bool is_short = is_coded && places < coded_size.x * coded_size.y;
     faults[4 * slice.number + kAlpha] = is_short ? kAlphaFault : kNoFault;
   }
   barrier();
   SumDifferences();
+  barrier();
+  reduction_shift = findMSB(kMacroblockSide) - findMSB(arguments.macroblock_side);
+  AverageSquares();
   barrier();
   StoreSlice(slice, kAlpha);
   StoreEdges(slice, kAlpha);

@@ -1,42 +1,60 @@
-// The bits of a workgroup's strings. They are fetched once, in whole lines, so the frame may as
-// well lie in the host's memory. Positions count from the first word that was fetched.
+// Reads the bits of a workgroup's strings. Positions count from the line in which those start.
 
 layout(binding = kFrameBinding) readonly buffer Frame { uint frame[]; };
 
-// Longer strings are rare, and read the rest from the frame.
-const int kHeldWords = 1024;
-shared uint held_words[kHeldWords];
+const uint kLineBytes = 128u;
 int first_frame_word;
+int last_frame_word;
 
-uint FrameWord(int index) {
-  return SwapBytes(frame[min(first_frame_word + index, arguments.last_frame_word)]);
-}
+uint FrameWord(int index) { return frame[min(first_frame_word + index, last_frame_word)]; }
 
-// Returns the position of the first bit. A barrier must follow.
-int FetchBits(uint offset, int bytes) {
+// Fetches the strings into the cache, in as few lines as can be, since each is a request over the
+// bus if the frame lies in the host's memory. Returns the position of their first bit.
+int FetchStrings(uint offset, int bytes) {
   const int kBatch = 8;  // Loads that are under way together.
-  const int lead = int(offset & 31u);
-  first_frame_word = int((offset - uint(lead)) >> 2);
-  const int count = min((lead + bytes + 3) >> 2, kHeldWords);
-  for (int first = Invocation(); first < count; first += kBatch * kWorkgroupSize) {
-    uint words[kBatch];
+  const uint lead = offset % kLineBytes;
+  first_frame_word = int((offset - lead) >> 2);
+  last_frame_word = int((max(offset + uint(bytes), 1u) - 1u) >> 2);
+  uint any_bits = 0u;
+  for (int first = 0; first <= last_frame_word - first_frame_word;
+       first += kBatch * kWorkgroupSize) {
     UNROLLED_FOR(i, kBatch) {
-      const int index = first + i * kWorkgroupSize;
-      words[i] = index < count ? FrameWord(index) : 0u;
+      const int index = first_frame_word + first + i * kWorkgroupSize + Invocation();
+      if (index >= int(offset >> 2) && index <= last_frame_word) any_bits |= frame[index];
     }
-    UNROLLED_FOR(i, kBatch) held_words[first + i * kWorkgroupSize] = words[i];
   }
-  return 8 * lead;
+  // Nothing reads this, but without it the compiler would drop the loads.
+  addends[Invocation()] = int(any_bits);
+  return 8 * int(lead);
 }
 
-// The 32 bits from a position. Past the end of the strings they are anything.
-uint BitsAt(int position) {
+// It holds the word of its position and the next. The one after those is on its way, so no symbol
+// waits for memory.
+struct Reader {
+  int position;
+  uint word;
+  uint next;
+  uint fetched;
+};
+
+Reader ReaderAt(int position) {
   const int index = position >> 5;
-  uvec2 words;
-  [[dont_flatten]] if (index < kHeldWords - 1) {
-    words = uvec2(held_words[index], held_words[index + 1]);
-  } else {
-    words = uvec2(FrameWord(index), FrameWord(index + 1));
+  return Reader(position, SwapBytes(FrameWord(index)), SwapBytes(FrameWord(index + 1)),
+                FrameWord(index + 2));
+}
+
+// 32 bits. Past the end of the strings they are anything.
+uint Peek(Reader reader) {
+  return reader.word << (reader.position & 31) | reader.next >> 1 >> (~reader.position & 31);
+}
+
+// Up to 32 bits.
+void Skip(inout Reader reader, int count) {
+  const int before = reader.position;
+  reader.position += count;
+  if ((before ^ reader.position) >= 32) {
+    reader.word = reader.next;
+    reader.next = SwapBytes(reader.fetched);
+    reader.fetched = FrameWord((reader.position >> 5) + 2);
   }
-  return words.x << (position & 31) | words.y >> 1 >> (~position & 31);
 }

@@ -22,9 +22,11 @@ VARIANT(kFullBlocks);
 const int kSide = kVariant;
 const int kRowWords = 66;
 shared uint halves[kMacroblockSide * kRowWords + 2];
-shared int codewords[kContexts * kCodewordColumns];
-// By string: where its AC symbols start, and the position after its last bit that is 1.
-shared ivec2 ac_bounds[2];
+// The codewords' table, and later the transform's. Less shared memory lets more workgroups run.
+shared int table[kDcContexts * kCodewordColumns];
+// By string.
+shared int ac_starts[2];
+shared int ac_stops[2];
 shared int string_faults[2];
 
 // This invocation's string.
@@ -39,31 +41,54 @@ struct Codeword {
   int bits;
 };
 
-Codeword CodewordOf(uint window, int context) {
-  const int entry = codewords[context * kCodewordColumns + 1 + findMSB(int(window >> 16))];
-  const int bits = entry & 31;
-  return Codeword(int(window >> (32 - bits)) + (entry >> 8), bits);
+int EntryIndex(uint window, int context) {
+  return context * kCodewordColumns + 1 + findMSB(int(window >> 16));
+}
+
+Codeword CodewordOf(uint window, int entry) {
+  return Codeword(int(window >> (-entry & 31)) + (entry >> 8), entry & 31);
+}
+
+Codeword AcCodeword(uint window, int context) {
+  return CodewordOf(window, table[EntryIndex(window, context)]);
 }
 
 Symbol ReadSymbol(inout Cursor cursor) {
-  uint window = BitsAt(cursor.position);
-  const Codeword run = CodewordOf(window, kRunContexts + cursor.contexts.x);
-  cursor.position += run.bits;
+  uint window = Peek(cursor.reader);
+  const Codeword run = AcCodeword(window, kRunContexts + cursor.contexts.x);
   window <<= run.bits;
-  Codeword level = CodewordOf(window, kLevelContexts + cursor.contexts.y);
-  [[dont_flatten]] if (run.bits + level.bits >= 32) {
-    window = BitsAt(cursor.position);
-    level = CodewordOf(window, kLevelContexts + cursor.contexts.y);
+  Codeword level = AcCodeword(window, kLevelContexts + cursor.contexts.y);
+  int bits = run.bits + level.bits + 1;
+  [[dont_flatten]] if (bits > 32) {
+    Skip(cursor.reader, run.bits);
+    window = Peek(cursor.reader);
+    level = AcCodeword(window, kLevelContexts + cursor.contexts.y);
+    bits = level.bits + 1;
   }
-  cursor.position += level.bits + 1;
+  Skip(cursor.reader, bits);
   cursor.contexts =
       min(ivec2(run.value, level.value), ivec2(kRunContextCount, kLevelContextCount) - 1);
   return Symbol(run.value + 1, int(window << level.bits) < 0 ? ~level.value : level.value + 1);
 }
 
+// An invocation keeps its levels in order, and so can build each word by itself. Only its first
+// word may have a level of the piece before too, so that one waits for a barrier and an atomic.
+int kept_word = -1;
+uint kept_levels = 0u;
+int first_kept_word = -1;
+uint first_kept_levels = 0u;
+
 void KeepLevel(int place, int level) {
-  const int index = string * (kListLength / 2) + place;
-  atomicOr(halves[index >> 1], (uint(level) & 0xFFFFu) << (16 * (index & 1)));
+  const int word = string * (kListLength / 4) + (place >> 1);
+  const uint in_word = (place & 1) != 0 ? uint(level) << 16 : uint(level) & 0xFFFFu;
+  kept_levels = word == kept_word ? kept_levels | in_word : in_word;
+  kept_word = word;
+  if (first_kept_word < 0) first_kept_word = word;
+  if (word == first_kept_word) {
+    first_kept_levels = kept_levels;
+  } else {
+    halves[word] = kept_levels;
+  }
 }
 
 // Both scans start with the lowest 2x2 frequencies, and go on to the lowest 4x4. As on the CPU, a
@@ -81,49 +106,72 @@ void KeepSymbol(Symbol symbol, int place, int after) {
 }
 
 // Returns the position after them, which is past the string's end if they are not valid.
-int ReadDcValues(int position) {
+int ReadDcValues(int start) {
+  Reader reader = ReaderAt(start);
   int context = kFirstDcContext;
   int value = 0;
-  bool is_turned = false;
-  for (int block = 0; block < blocks && position <= string_end; ++block) {
-    const Codeword folded = CodewordOf(BitsAt(position), kDcContexts + context);
-    position = folded.value < kInvalidValue ? position + folded.bits : string_end + 1;
-    const int magnitude = (folded.value + 1) >> 1;
-    const bool is_negative = is_turned != ((folded.value & 1) != 0);
-    value += is_negative ? -magnitude : magnitude;
-    is_turned = block > 0 && is_negative && magnitude != 0;
-    context = block > 0 ? min(magnitude, kLastDcContext) : kLastDcContext;
-    KeepLevel(block, value);
+  int turn = 0;  // All ones after a negative difference.
+  int any_bits = 0;
+  for (int block = 0; block < blocks; block += 2) {
+    ivec2 pair;
+    UNROLLED_FOR(i, 2) {
+      const uint window = Peek(reader);
+      const Codeword folded =
+          CodewordOf(window, tables.codewords[EntryIndex(window, kDcContexts + context)]);
+      Skip(reader, folded.bits);
+      any_bits |= folded.value;
+      const int difference = ((folded.value >> 1 ^ -(folded.value & 1)) ^ turn) - turn;
+      value += difference;
+      pair[i] = value;
+      turn = block + i > 0 ? difference >> 31 : 0;
+      context = block + i > 0 ? min((folded.value + 1) >> 1, kLastDcContext) : kLastDcContext;
+    }
+    halves[string * (kListLength / 4) + (block >> 1)] =
+        uint(bitfieldInsert(pair.x, pair.y, 16, 16));
   }
-  return position;
+  return any_bits < kInvalidValue ? reader.position : string_end + 1;
 }
 
 // A string ends where only zeros are left.
 int AfterLastOne(int start) {
-  int end = string_end;
-  while (end > start && BitsAt(end - 8) >> 24 == 0u) end -= 8;
-  return end > start ? end - findLSB(int(BitsAt(end - 8) >> 24)) : end;
+  int index = (string_end - 1) >> 5;
+  uint word = string_end > start ? SwapBytes(FrameWord(index)) & ~0u << (-string_end & 31) : 0u;
+  while (word == 0u && 32 * index > start) word = SwapBytes(FrameWord(--index));
+  return word != 0u ? 32 * index + 32 - findLSB(int(word)) : start;
 }
 
 void StartString(int start, int component) {
   // Grey pictures may leave their chroma empty.
   const bool is_grey = start == string_end && component != 0;
   const int after_dc = is_grey ? start : ReadDcValues(start);
-  ac_bounds[string] = ivec2(after_dc, AfterLastOne(start));
+  ac_starts[string] = after_dc;
+  ac_stops[string] = AfterLastOne(start);
   string_faults[string] = after_dc > string_end ? kCoefficientFault : kNoFault;
 }
 
-void InverseTransform(int block, int component, float scale, out float samples[64]) {
-  const int first_word = (string * (kListLength / 2) + block) >> 1;
+// By frequency: where its levels start in `halves`, and then what scales them.
+void PrepareTransform(int scale) {
+  UNROLLED_FOR(i, 64 / kWorkgroupSize) {
+    const int frequency = i * kWorkgroupSize + Invocation();
+    const float factor = tables.factors[(gl_WorkGroupID.z != 0u ? 64 : 0) + frequency];
+    table[2 * frequency] = tables.positions[frequency] * (blocks >> 1);
+    table[2 * frequency + 1] = floatBitsToInt(factor * float(scale));
+  }
+}
+
+void InverseTransform(int block, out float samples[64]) {
+  const int first_word = string * (kListLength / 4) + (block >> 1);
   float line[8];
   UNROLLED_FOR(u, kSide) {
     UNROLLED_FOR(v, kSide) {
-      const uint word = halves[first_word + tables.positions[8 * v + u] * (blocks >> 1)];
+      const uint word = halves[first_word + table[2 * (8 * v + u)]];
       const int level = int(word << (16 - 16 * (block & 1))) >> 16;
-      line[v] = float(level) * (tables.factors[64 * min(component, 1) + 8 * v + u] * scale);
+      line[v] = float(level) * intBitsToFloat(table[2 * (8 * v + u) + 1]);
     }
     Inverse(line, kSide);
     UNROLLED_FOR(y, kSide) samples[8 * y + u] = line[y];
+    // This keeps the compiler from loading all columns at once, which would double the registers.
+    barrier();
   }
   UNROLLED_FOR(y, kSide) {
     UNROLLED_FOR(u, kSide) line[u] = samples[8 * y + u];
@@ -160,27 +208,28 @@ void KeepSamples(int block, int component, float samples[64]) {
 }
 
 void PrepareSharedMemory() {
+  const int kEntries = kDcContexts * kCodewordColumns;
   UNROLLED_FOR(i, kListLength / 2 / kWorkgroupSize) halves[i * kWorkgroupSize + Invocation()] = 0u;
-  UNROLLED_FOR(i, (kContexts * kCodewordColumns + kWorkgroupSize - 1) / kWorkgroupSize) {
+  UNROLLED_FOR(i, (kEntries + kWorkgroupSize - 1) / kWorkgroupSize) {
     const int index = i * kWorkgroupSize + Invocation();
-    if (index < kContexts * kCodewordColumns) codewords[index] = tables.codewords[index];
+    if (index < kEntries) table[index] = tables.codewords[index];
   }
 }
 
-void ReadLevels(Slice slice, int component, int piece_count) {
-  const int first_component = int(gl_WorkGroupID.z);
-  const int first_size = slice.sizes[first_component];
-  const int start = FetchBits(StringOffset(slice, first_component),
-                              first_size + (IsPaired() ? slice.sizes[2] : 0)) +
-                    8 * string * first_size;
+void ReadLevels(Slice slice, int component, int piece, int piece_count) {
+  const int first = int(gl_WorkGroupID.z);
+  const int bytes = slice.sizes[first] + (IsPaired() ? slice.sizes[2] : 0);
+  const int start =
+      FetchStrings(StringOffset(slice, first), bytes) + 8 * string * slice.sizes[first];
   string_end = start + 8 * slice.sizes[component];
   PrepareSharedMemory();
   barrier();
-  if (Invocation() == string * piece_count) StartString(start, component);
+  if (piece == 0) StartString(start, component);
   barrier();
-  ReadString(Cursor(ac_bounds[string].x, ivec2(kFirstRunContext, kFirstLevelContext)),
-             ac_bounds[string].y, piece_count);
+  ReadString(ac_starts[string], ivec2(kFirstRunContext, kFirstLevelContext), ac_stops[string],
+             piece_count);
   barrier();
+  if (first_kept_word >= 0) atomicOr(halves[first_kept_word], first_kept_levels);
 }
 
 void main() {
@@ -189,19 +238,19 @@ void main() {
   string = Invocation() >= piece_count ? 1 : 0;
   blocks = (IsPaired() ? 2 : 4) * slice.width;
   const int component = int(gl_WorkGroupID.z) + string;
-  ReadLevels(slice, component, piece_count);
-
   const int block = Invocation() - string * piece_count;
+  ReadLevels(slice, component, block, piece_count);
   if (block == 0) faults[4 * slice.number + component] = string_faults[string];
+  PrepareTransform(slice.scale);
+  barrier();
+
   float samples[64];
-  InverseTransform(min(block, blocks - 1), component, float(slice.scale), samples);
+  InverseTransform(min(block, blocks - 1), samples);
   barrier();
   if (block < blocks) KeepSamples(block, component, samples);
   barrier();
-  UNROLLED_FOR(c, 3) {
-    if (c == int(gl_WorkGroupID.z) || (c == 2 && IsPaired())) {
-      StoreSlice(slice, c);
-      StoreEdges(slice, c);
-    }
+  for (int c = int(gl_WorkGroupID.z); c <= (IsPaired() ? 2 : int(gl_WorkGroupID.z)); ++c) {
+    StoreSlice(slice, c);
+    StoreEdges(slice, c);
   }
 }

@@ -3,6 +3,7 @@
 //
 // WebGPU's variants: 0.
 #version 450
+#define STORES_ARE_RARE
 #include "common.glsl"
 #include "slice.glsl"
 

@@ -1,8 +1,8 @@
 // Where the encoding kernels keep a slice's coefficients, and its alpha.
 //
 // A string's list has 64 scan positions of `blocks` entries each. Alpha's samples, in raster order,
-// are cut up alike. An invocation of the coding kernels takes two positions, so word 32 b + i of a
-// list holds block b's entries at the positions 2 i and 2 i + 1, in its low and its high half.
+// are cut up alike. An invocation of the coding kernels takes one position, so word 64 i + p of a
+// list holds the entries of the blocks 2 i and 2 i + 1 at position p, in its low and its high half.
 
 layout(binding = kTablesBinding) readonly buffer Tables {
   EncodeTables tables;
@@ -29,7 +29,7 @@ List ListOf(int slice, int component) {
   const int first_block = (row * tables.columns + column) * all_blocks + blocks_before * width;
   return List(component, row, column, width,
               width * (component == 1 || component == 2 ? chroma_blocks : 4),
-              kWorkgroupSize * first_block);
+              kPositions / 2 * first_block);
 }
 
 // A workgroup's x and y are its slice's place, and z its component.

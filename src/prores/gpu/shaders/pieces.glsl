@@ -8,7 +8,7 @@
 // at worst one more piece is right after each.
 
 struct Cursor {
-  int position;
+  Reader reader;
   ivec2 contexts;  // Each under 16.
 };
 
@@ -30,10 +30,9 @@ const int kLeastPieceBits = 32;
 shared int piece_ends[kWorkgroupSize];
 shared int last_unsettled_round;
 
-int Packed(Cursor cursor) {
-  return cursor.position << 8 | cursor.contexts.x << 4 | cursor.contexts.y;
-}
-Cursor Unpacked(int cursor) { return Cursor(cursor >> 8, ivec2(cursor >> 4, cursor) & 15); }
+// A cursor in one word.
+int StateOf(int position, ivec2 contexts) { return position << 8 | contexts.x << 4 | contexts.y; }
+Cursor CursorAt(int state) { return Cursor(ReaderAt(state >> 8), ivec2(state >> 4, state) & 15); }
 
 // WebGPU allows no barrier after a test of shared memory, so there idle rounds run on.
 bool HaveAllSettled(int round) {
@@ -50,10 +49,10 @@ int SettlePiece(inout int start, int end, bool follows_another, int piece_count)
   bool is_unsettled = true;
   for (int round = 0; round < piece_count; ++round) {
     if (is_unsettled) {
-      Cursor cursor = Unpacked(start);
+      Cursor cursor = CursorAt(start);
       places = 0;
-      while (cursor.position < end) places += ReadSymbol(cursor).span;
-      piece_ends[Invocation()] = Packed(cursor);
+      while (cursor.reader.position < end) places += ReadSymbol(cursor).span;
+      piece_ends[Invocation()] = StateOf(cursor.reader.position, cursor.contexts);
     }
     barrier();
     is_unsettled = follows_another && piece_ends[max(Invocation() - 1, 0)] != start;
@@ -67,25 +66,24 @@ int SettlePiece(inout int start, int end, bool follows_another, int piece_count)
   return places;
 }
 
-// Reads the symbols that start from `first` up to, and without, the position `stop`. Each run of
+// Reads the symbols that start from the position `first` up to, and without, `stop`. Each run of
 // piece_count invocations has a string of its own. Returns the places taken up to the end of this
 // invocation's piece, which may be too few once they are more than a list has.
-int ReadString(Cursor first, int stop, int piece_count) {
+int ReadString(int first, ivec2 contexts, int stop, int piece_count) {
   const int piece = Invocation() & (piece_count - 1);
-  const int bits = clamp(stop - first.position, 0, kMostStringBits);
+  const int bits = clamp(stop - first, 0, kMostStringBits);
   const int piece_bits = max((bits + piece_count - 1) >> findMSB(piece_count), kLeastPieceBits);
   const int skipped = min(piece * piece_bits, bits);
-  const int end = first.position + min(skipped + piece_bits, bits);
-  int start = Packed(Cursor(first.position + skipped, first.contexts));
+  const int end = first + min(skipped + piece_bits, bits);
+  int start = StateOf(first + skipped, contexts);
   if (Invocation() == 0) last_unsettled_round = -1;
   const int places = SettlePiece(start, end, piece > 0 && skipped < bits, piece_count);
 
-  Offer(min(places, 2 * kListLength));
-  int place = SumOfOffers(Invocation() - piece, Invocation());
-  Cursor cursor = Unpacked(start);
-  while (cursor.position < end) {
+  int place = SumOverRuns(min(places, 2 * kListLength), piece_count).before;
+  Cursor cursor = CursorAt(start);
+  while (cursor.reader.position < end) {
     const Symbol symbol = ReadSymbol(cursor);
-    KeepSymbol(symbol, place, cursor.position);
+    KeepSymbol(symbol, place, cursor.reader.position);
     place += symbol.span;
   }
   return place;

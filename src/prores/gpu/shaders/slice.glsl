@@ -14,6 +14,14 @@ layout(binding = kEdgesBinding) buffer Edges { uint edges[]; };
 // One for each of a slice's strings.
 layout(binding = kFaultsBinding) buffer Faults { int faults[]; };
 
+const int kRowsTogether = 2;
+// A batch is stored several times as fast, but takes long to compile.
+#ifdef STORES_ARE_RARE
+const int kStoreBatch = 1;
+#else
+const int kStoreBatch = kMacroblockSide / kRowsTogether;
+#endif
+
 #include "gpu/shaders/store_planes.glsl"
 
 struct Slice {
@@ -52,23 +60,29 @@ int FirstEdgeWord(Slice slice, int component) {
   return (plane_row * arguments.columns + slice.column) * kEdgeWords;
 }
 
-// The includer defines it. `at` counts from the slice's corner.
+// The includer defines it. `at` counts from the slice's corner, and may lie up to 16 rows below
+// that.
 uint SampleAt(int component, ivec2 at);
 
+// The invocations cover kRowsTogether rows at a time, since images keep those close in memory.
 void StoreSlice(Slice slice, int component) {
-  const ivec2 corner = arguments.macroblock_side * ivec2(slice.column, slice.row);
-  const int left = corner.x >> PlaneShift(component);
-  const int top = corner.y * arguments.field_count + arguments.parity;
-  const ivec2 inside = ivec2(
-      PlaneWidth(component) - left,
-      (arguments.planes.height - top + arguments.field_count - 1) >> (arguments.field_count - 1));
-  const ivec2 size = min(SizeOf(slice, component), inside);
-  for (int i = Invocation(); kSamplesPerStore * i < size.x; i += kWorkgroupSize) {
-    const int x = kSamplesPerStore * i;
-    for (int y = 0; y < size.y; ++y) {
-      uint codes = SampleAt(component, ivec2(x, y));
-      if (kSamplesPerStore == 2) codes |= SampleAt(component, ivec2(x | 1, y)) << 16;
-      StoreSamples(component, ivec2(left + x, top + y * arguments.field_count), codes);
+  const int kAcross = kWorkgroupSize / kRowsTogether;
+  const ivec2 size = SizeOf(slice, component);
+  const int left = (arguments.macroblock_side * slice.column) >> PlaneShift(component);
+  const int width = min(size.x, PlaneWidth(component) - left);
+  const int step = arguments.field_count;
+  const int top = size.y * slice.row * step + arguments.parity;
+  const int end_row = min(top + size.y * step, arguments.planes.height);
+  for (int y = Invocation() / kAcross; y < size.y; y += kRowsTogether * kStoreBatch) {
+    for (int unit = Invocation() % kAcross; kSamplesPerStore * unit < width; unit += kAcross) {
+      const int x = kSamplesPerStore * unit;
+      uint codes[kStoreBatch];
+      UNROLLED_FOR(i, kStoreBatch) {
+        const int row = y + i * kRowsTogether;
+        codes[i] = SampleAt(component, ivec2(x, row));
+        if (kSamplesPerStore == 2) codes[i] |= SampleAt(component, ivec2(x | 1, row)) << 16;
+      }
+      StoreColumn(component, ivec2(left + x, top + y * step), kRowsTogether * step, end_row, codes);
     }
   }
 }

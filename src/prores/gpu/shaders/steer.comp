@@ -70,8 +70,7 @@ void FindFirstOverflow() {
   const int end = min(first + each, tables.slice_count);
   int growth = 0;
   for (int slice = first; slice < end; ++slice) growth += GrowthOf(slice);
-  Offer(growth);
-  int spare = int(arguments.budget - search.totals[fitting_rung]) - SumOfOffers(0, Invocation());
+  int spare = int(arguments.budget - search.totals[fitting_rung]) - SumOverWorkgroup(growth).before;
   if (spare >= 0 && growth > spare) {
     int slice = first;
     for (spare -= GrowthOf(slice); spare >= 0; spare -= GrowthOf(slice)) ++slice;

@@ -12,30 +12,39 @@ const int kLead = 2;
 shared uint symbols[kLead + kListLength + 1];
 shared int codebooks[kContexts];
 
-void LoadCodebooks() {
+// This invocation's entries.
+const int kMostPairs = kListLength / kPositions / 2;
+uint pairs[kMostPairs];
+
+void LoadList(List list) {
   if (Invocation() < kContexts) codebooks[Invocation()] = tables.codebooks[Invocation()];
+  UNROLLED_FOR(i, kMostPairs)
+    pairs[i] = lists[list.first_word + kPositions * min(i, (list.blocks >> 1) - 1) + Invocation()];
 }
 
-uint WordOf(List list, int block, int invocation) {
-  return lists[list.first_word + kWorkgroupSize * block + invocation];
-}
+int EntryOf(int block) { return int(pairs[block >> 1] << (16 - 16 * (block & 1))) >> 16; }
 
-ivec2 CoefficientsOf(List list, int block) {
-  const int word = int(WordOf(list, block, Invocation()));
-  return ivec2(word << 16, word) >> 16;
-}
+// Runs `statement` for each block of the list, and perhaps for a few more.
+#define FOR_BLOCKS(list, statement)                                                         \
+  UNROLLED_FOR(block, kMostPairs) {                                                         \
+    statement;                                                                              \
+  }                                                                                         \
+  if ((list).blocks > kMostPairs) {                                                         \
+    [[unroll]] for (int block = kMostPairs; block < 2 * kMostPairs; ++block) { statement; } \
+  }
 
-// From how many symbols this invocation has at each of its positions, finds where those go. Returns
-// the workgroup's count.
-int MakeRoom(ivec2 counts, out ivec2 next) {
-  Offer(counts.x + counts.y);
-  next = kLead + SumOfOffers(0, Invocation()) + ivec2(0, counts.x);
-  return SumOfOffers(0, kWorkgroupSize);
-}
-
-void PutSymbol(List list, int own_position, int block, int value, inout int next) {
-  symbols[next++] = uint((2 * Invocation() + own_position) * list.blocks + block | value << 16);
-}
+// `sent` has a bit for each block. Puts those entries in `symbols`, each as `value` gives it, and
+// sets `count` to the workgroup's.
+#define GATHER(list, sent, value, count)                               \
+  {                                                                    \
+    sent &= ~0u >> (32 - (list).blocks);                               \
+    const Sums sums = SumOverWorkgroup(bitCount(sent));                \
+    int next = kLead + sums.before;                                    \
+    const int first_place = Invocation() * (list).blocks;              \
+    FOR_BLOCKS(list, if ((sent & 1u << block) != 0u) symbols[next++] = \
+                         uint(first_place + block | (value) << 16))    \
+    count = sums.total;                                                \
+  }
 
 // One sum and one product leave a driver no freedom, so measuring and packing round alike.
 int LevelOf(int coefficient, QuantiserRule rule) {
@@ -46,22 +55,12 @@ int LevelOf(int coefficient, QuantiserRule rule) {
 }
 
 int GatherLevels(List list, int rung) {
-  const int first_rule = 128 * rung + 64 * min(list.component, 1) + 2 * Invocation();
-  const QuantiserRule rules[2] =
-      QuantiserRule[](tables.rules[first_rule], tables.rules[first_rule + 1]);
-  const ivec2 thresholds = ivec2(rules[0].threshold, rules[1].threshold);
-  ivec2 counts = ivec2(0);
-  for (int block = 0; block < list.blocks; ++block)
-    counts += ivec2(greaterThanEqual(abs(CoefficientsOf(list, block)), thresholds));
-  ivec2 next;
-  const int count = MakeRoom(counts, next);
-  for (int block = 0; block < list.blocks; ++block) {
-    const ivec2 coefficients = CoefficientsOf(list, block);
-    UNROLLED_FOR(i, 2) {
-      if (abs(coefficients[i]) >= thresholds[i])
-        PutSymbol(list, i, block, LevelOf(coefficients[i], rules[i]), next[i]);
-    }
-  }
+  const QuantiserRule rule =
+      tables.rules[kPositions * (2 * rung + min(list.component, 1)) + Invocation()];
+  uint sent = 0u;
+  FOR_BLOCKS(list, if (abs(EntryOf(block)) >= rule.threshold) sent |= 1u << block)
+  int count;
+  GATHER(list, sent, LevelOf(EntryOf(block), rule), count)
   barrier();
   return count;
 }
@@ -73,33 +72,16 @@ int AlphaCount(List list) {
          min(tables.coded_height - kMacroblockSide * row, kMacroblockSide);
 }
 
-// A bit for each block, at each of this invocation's positions.
-uvec2 RunStarts(List list) {
-  const int last = list.blocks - 1;
-  uvec2 before = uvec2(Invocation() > 0 ? WordOf(list, last, max(Invocation() - 1, 0)) >> 16 : ~0u,
-                       WordOf(list, last, Invocation()) & 0xFFFFu);
-  uvec2 starts = uvec2(0u);
-  for (int block = 0; block < list.blocks; ++block) {
-    const uvec2 values = uvec2(WordOf(list, block, Invocation())) >> uvec2(0, 16) & 0xFFFFu;
-    starts |= uvec2(notEqual(values, before)) << block;
-    before = values;
-  }
-  // A line has four positions.
-  return 2 * Invocation() * list.blocks < AlphaCount(list) ? starts : uvec2(0u);
-}
-
 // After the last run comes a symbol that only marks its end.
 int GatherRuns(List list) {
-  const uvec2 starts = RunStarts(list);
-  ivec2 next;
-  const int count = MakeRoom(bitCount(starts), next);
-  for (int block = 0; block < list.blocks; ++block) {
-    const uint word = WordOf(list, block, Invocation());
-    UNROLLED_FOR(i, 2) {
-      if (BitField(starts[i], block, 1) != 0u)
-        PutSymbol(list, i, block, int(word >> (16 * i)), next[i]);
-    }
-  }
+  const int last_word = list.first_word + kPositions * ((list.blocks >> 1) - 1);
+  int before = Invocation() > 0 ? int(lists[last_word + max(Invocation() - 1, 0)]) >> 16 : 1 << 16;
+  uint sent = 0u;
+  FOR_BLOCKS(list, if (EntryOf(block) != before) sent |= 1u << block; before = EntryOf(block))
+  // A line has four positions.
+  if (Invocation() * list.blocks >= AlphaCount(list)) sent = 0u;
+  int count;
+  GATHER(list, sent, EntryOf(block), count)
   if (Invocation() == 0) symbols[kLead + count] = uint(AlphaCount(list));
   barrier();
   return count;
@@ -123,9 +105,11 @@ Codeword Encode(int value, int context) {
   const int golomb_order = book >> 16;
   const int zeros = value >> rice_order;
   const int golomb = value - ((max_rice_zeros + 1) << rice_order) + (1 << golomb_order);
-  if (zeros <= max_rice_zeros)
-    return Codeword(uint(value - ((zeros - 1) << rice_order)), zeros + 1 + rice_order);
-  return Codeword(uint(golomb), 2 * findMSB(golomb) + 2 + max_rice_zeros - golomb_order);
+  const bool is_rice = zeros <= max_rice_zeros;
+  const int rice_bits = zeros + 1 + rice_order;
+  const int golomb_bits = 2 * findMSB(uint(golomb)) + 2 + max_rice_zeros - golomb_order;
+  const int rice = value - ((zeros - 1) << rice_order);
+  return Codeword(uint(is_rice ? rice : golomb), is_rice ? rice_bits : golomb_bits);
 }
 
 // Of a symbol, and of the two before it.

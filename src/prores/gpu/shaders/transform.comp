@@ -16,11 +16,12 @@ layout(binding = kListsBinding) writeonly buffer Lists { uint lists[]; };
 const int kRowStride = 132;
 shared uint tile[kMacroblockSide * kRowStride + 4];
 
+// By frequency: where its coefficients go in `tile`, and then what scales them.
+shared int frequencies[128];
+
 // Both skews spread the invocations over the banks of shared memory.
 int SampleIndex(ivec2 at) { return at.y * kRowStride + at.x + (at.x >> 5) + 4 * (at.y >> 3); }
-int EntryIndex(int position, int block) {
-  return position * kWorkgroupSize + block + (position >> 1);
-}
+int EntryIndex(int position, int block) { return position * (kWorkgroupSize + 1) + block; }
 
 // The frame's rows for a line of the slice: the first, and the last, which repeats.
 ivec2 RowsOf(List list) {
@@ -30,17 +31,35 @@ ivec2 RowsOf(List list) {
          (arguments.first_parity ^ picture);
 }
 
+// Loads that are under way together. Filters have several for each sample.
+const int kLoadBatch = kKeepsSites ? 16 : 2;
+
 void LoadSamples(List list, int component) {
   const int width = 4 * list.blocks;
   const int left = (kMacroblockSide * list.column) >> (component != 0 ? tables.chroma_shift : 0);
   const ivec2 rows = RowsOf(list);
-  for (int x = Invocation(); x < width; x += kWorkgroupSize) {
-    for (int y = 0; y < kMacroblockSide; ++y) {
-      const float code =
-          LoadSample(component, left + x, min(rows.x + y * arguments.source.field_count, rows.y));
-      tile[SampleIndex(ivec2(x, y))] = floatBitsToUint(code - 32768.0);
+  for (int first = 0; first < kMacroblockSide; first += kLoadBatch) {
+    for (int x = Invocation(); x < width; x += kWorkgroupSize) {
+      UNROLLED_FOR(i, kLoadBatch) {
+        const int row = min(rows.x + (first + i) * arguments.source.field_count, rows.y);
+        tile[SampleIndex(ivec2(x, first + i))] =
+            floatBitsToUint(LoadSample(component, left + x, row) - 32768.0);
+      }
     }
   }
+}
+
+// With a constant component, a kernel picks its view once for all loads.
+void LoadColor(List list) {
+#ifdef WITH_VIEWS
+  if (kKeepsSites) {
+    if (list.component == 0) LoadSamples(list, 0);
+    if (list.component == 1) LoadSamples(list, 1);
+    if (list.component == 2) LoadSamples(list, 2);
+    return;
+  }
+#endif
+  LoadSamples(list, list.component);
 }
 
 void LoadAlphaEntries(List list) {
@@ -53,6 +72,15 @@ void LoadAlphaEntries(List list) {
           LoadAlpha(kMacroblockSide * list.column + x,
                     min(rows.x + y * arguments.source.field_count, rows.y), tables.alpha_depth);
     }
+  }
+}
+
+void PrepareTransform(int component) {
+  UNROLLED_FOR(i, 64 / kWorkgroupSize) {
+    const int frequency = i * kWorkgroupSize + Invocation();
+    frequencies[2 * frequency] = EntryIndex(tables.positions[frequency], 0);
+    frequencies[2 * frequency + 1] =
+        floatBitsToInt(tables.factors[64 * min(component, 1) + frequency]);
   }
 }
 
@@ -71,9 +99,9 @@ void Transform(List list) {
     UNROLLED_FOR(y, 8) line[y] = rows[8 * y + u];
     Forward(line);
     UNROLLED_FOR(v, 8) {
-      const float coefficient = line[v] * tables.factors[64 * min(list.component, 1) + 8 * v + u];
+      const float coefficient = line[v] * intBitsToFloat(frequencies[2 * (8 * v + u) + 1]);
       // Adding this leaves a rounded number, in two's complement, in a float's low bits.
-      tile[EntryIndex(tables.positions[8 * v + u], Invocation())] =
+      tile[frequencies[2 * (8 * v + u)] + Invocation()] =
           floatBitsToUint(clamp(coefficient, -32767.0, 32767.0) + 12582912.0);
     }
   }
@@ -81,16 +109,18 @@ void Transform(List list) {
 
 void main() {
   const List list = ListOf(OwnSlice(), int(gl_WorkGroupID.z));
-  UNROLLED_FOR(component, 3) {
-    if (component == list.component) LoadSamples(list, component);
-  }
+  PrepareTransform(list.component);
+  if (list.component != kAlpha) LoadColor(list);
   if (list.component == kAlpha) LoadAlphaEntries(list);
   barrier();
   if (list.component != kAlpha) Transform(list);
   barrier();
-  for (int block = 0; block < list.blocks; ++block) {
-    lists[list.first_word + kWorkgroupSize * block + Invocation()] =
-        bitfieldInsert(tile[EntryIndex(2 * Invocation(), block)],
-                       tile[EntryIndex(2 * Invocation() + 1, block)], 16, 16);
+  for (int pair = 0; 2 * pair < list.blocks; ++pair) {
+    UNROLLED_FOR(i, kPositions / kWorkgroupSize) {
+      const int position = i * kWorkgroupSize + Invocation();
+      const int first = EntryIndex(position, 2 * pair);
+      lists[list.first_word + kPositions * pair + position] =
+          bitfieldInsert(tile[first], tile[first + 1], 16, 16);
+    }
   }
 }
