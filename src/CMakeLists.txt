@@ -39,6 +39,7 @@ add_library(kiln_objects OBJECT
   prores/dct_plan.cpp
   prores/decode_job.cpp
   prores/gpu/decode_plan.cpp
+  prores/gpu/planner.cpp
   prores/ladder.cpp
   prores/settings.cpp
   prores/stream_labels.cpp

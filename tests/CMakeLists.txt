@@ -56,6 +56,7 @@ kiln_add_tests(kiln_library_tests
   prores/decoder_test.cpp
   prores/encoder_test.cpp
   prores/scrubbing_test.cpp
+  prores/vectors_test.cpp
   prores/verifier_test.cpp
   pyrowave/color_test.cpp
   pyrowave/concealment_test.cpp
@@ -86,6 +87,7 @@ target_link_libraries(kiln_library_tests PRIVATE rapidcheck)
 find_package(Vulkan REQUIRED)
 kiln_add_tests(kiln_vulkan_tests vulkan/client.cpp vulkan/failure_test.cpp vulkan/images_test.cpp)
 target_sources(kiln_vulkan_tests PRIVATE vulkan/bounds_test.cpp vulkan/portability_test.cpp)
+target_sources(kiln_vulkan_tests PRIVATE vulkan/prores_bounds_test.cpp vulkan/prores_test.cpp)
 target_link_libraries(kiln_vulkan_tests PRIVATE framekiln Vulkan::Vulkan)
 
 # These replace operator new, so they have a program of their own.

@@ -3,6 +3,7 @@
 
 #include "api/context.hpp"
 #include "api/guard.hpp"
+#include "prores/gpu/planner.hpp"
 #include "pyrowave/gpu/planner.hpp"
 #include "webgpu/script.hpp"
 
@@ -20,7 +21,11 @@ KILN_API kiln_status kiln_webgpu_planner_create(kiln_context* context,
                                                 kiln_webgpu_planner** planner) {
   return Guard([&] {
     const kiln_stream_info info = kiln::CheckedStream(context, stream);
-    Require(planner, "planner") = new kiln_webgpu_planner(kiln::pyrowave::MakePlanner(info));
+    kiln::RequireArgument(kiln::IsOneOf(info.codec, {KILN_CODEC_PYROWAVE, KILN_CODEC_PRORES}),
+                          "unknown codec ", int{info.codec});
+    const auto make =
+        info.codec == KILN_CODEC_PRORES ? kiln::prores::MakePlanner : kiln::pyrowave::MakePlanner;
+    Require(planner, "planner") = new kiln_webgpu_planner(make(info));
   });
 }
 

@@ -45,6 +45,10 @@ KILN_CONSTANT int kFloatFields = 32;
 // A flag for what a kernel reads.
 KILN_CONSTANT int kHalfWidthChroma = 64;
 
+// More flags for the variant of convert.comp, for the chroma of the picture that it makes.
+KILN_CONSTANT int kToHalfWidth = 128;
+KILN_CONSTANT int kToHalfHeight = 256;
+
 KILN_CONSTANT int kConvertWorkgroupSize = 128;
 KILN_CONSTANT int kConvertRows = 4;  // For each invocation.
 
@@ -56,7 +60,6 @@ struct ConvertArguments {
   int has_alpha;
   int field_count;
   // The rest is of the picture, and of the plane in hand.
-  int shifts[2];  // Of its chroma, across and down.
   int depth;
   int alpha_depth;
   int sample_shift;

@@ -40,12 +40,13 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
                              .source = static_cast<int>(source.first_word),
                              .has_alpha = source.format.has_alpha() ? 1 : 0,
                              .field_count = source.field_count,
-                             .shifts = {ShiftX(format.chroma()), ShiftY(format.chroma())},
                              .depth = format.depth(),
                              .alpha_depth = format.alpha_depth(),
                              .sample_shift = format.sample_shift(),
                              .reserved_codes = source.reserved_codes};
-  const int source_flag = ShiftX(ycbcr.chroma) != 0 ? kHalfWidthChroma : 0;
+  const int flags = (ShiftX(ycbcr.chroma) != 0 ? kHalfWidthChroma : 0) |
+                    (ShiftX(format.chroma()) != 0 ? kToHalfWidth : 0) |
+                    (ShiftY(format.chroma()) != 0 ? kToHalfHeight : 0);
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     arguments.plane = plane;
     arguments.offset = static_cast<int>(picture.words.offsets[plane]);
@@ -53,7 +54,7 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
                                         : static_cast<int>(picture.words.strides[plane]);
     arguments.rows = shape.RowCount(plane);
     plan.Add(
-        {"gpu/convert", FieldsOf(picture, plane) | source_flag, true}, arguments,
+        {"gpu/convert", FieldsOf(picture, plane) | flags, true}, arguments,
         {DivCeil(arguments.units, kConvertWorkgroupSize), DivCeil(arguments.rows, kConvertRows)});
   }
   plan.EndStage("convert");

@@ -59,6 +59,14 @@ void MakeGeneral(VkCommandBuffer commands, kiln_vulkan_image& image, uint32_t fr
   image.layout = VK_IMAGE_LAYOUT_GENERAL;
 }
 
+kiln_vulkan_image& ImageOf(kiln_vulkan_picture& picture, size_t plane) {
+  return plane < std::size(picture.images) ? picture.images[plane] : picture.alpha_image;
+}
+
+VkImageView& ViewOf(kiln_vulkan_picture& picture, size_t plane) {
+  return plane < std::size(picture.views) ? picture.views[plane] : picture.alpha_view;
+}
+
 VkExtent3D ExtentOf(const Image& image, int plane) {
   const model::Plane samples = image.Get(plane);
   return {static_cast<uint32_t>(samples.width), static_cast<uint32_t>(samples.height), 1};
@@ -160,9 +168,11 @@ bool Client::Supports(VkFormat format, VkFormatFeatureFlags features) const {
   return (properties.optimalTilingFeatures & features) != 0;
 }
 
-Context Client::MakeContext() {
+Context Client::MakeContext(bool takes_all_prores) {
+  kiln_vulkan_device device = handles_;
+  device.takes_all_prores = takes_all_prores ? 1 : 0;
   kiln_context* context = nullptr;
-  Check(kiln_vulkan_context_create(nullptr, &handles_, &context));
+  Check(kiln_vulkan_context_create(nullptr, &device, &context));
   return Context::Adopt(context);
 }
 
@@ -236,7 +246,7 @@ kiln_vulkan_picture Client::MakePicture(const kiln_picture& shape,
   auto picture = Sized<kiln_vulkan_picture>(
       {.format = shape.format, .width = shape.width, .height = shape.height, .color = shape.color});
   for (size_t i = 0; i < formats.size(); ++i)
-    picture.images[i] = MakeImage(formats[i], shape.width, shape.height);
+    ImageOf(picture, i) = MakeImage(formats[i], shape.width, shape.height);
   return picture;
 }
 
@@ -244,20 +254,20 @@ kiln_vulkan_picture Client::MakeViewedPicture(const kiln_picture& shape,
                                               const std::vector<VkFormat>& formats) {
   kiln_vulkan_picture picture = MakePicture(shape, {});
   for (size_t i = 0; i < formats.size(); ++i) {
-    picture.images[i] = {
+    ImageOf(picture, i) = {
         CreateImage(formats[i], shape.width, shape.height, nullptr, VK_IMAGE_USAGE_STORAGE_BIT),
         formats[i]};
     const VkImageViewCreateInfo info{VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                      nullptr,
                                      0,
-                                     picture.images[i].image,
+                                     ImageOf(picture, i).image,
                                      VK_IMAGE_VIEW_TYPE_2D,
                                      formats[i],
                                      {},
                                      {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    Must(vkCreateImageView(device(), &info, nullptr, &picture.views[i]));
+    Must(vkCreateImageView(device(), &info, nullptr, &ViewOf(picture, i)));
     cleanups_.emplace_back(
-        [this, view = picture.views[i]] { vkDestroyImageView(device(), view, nullptr); });
+        [this, view = ViewOf(picture, i)] { vkDestroyImageView(device(), view, nullptr); });
   }
   return picture;
 }
@@ -313,28 +323,33 @@ void Client::Run(const std::function<void(VkCommandBuffer)>& record, VkSemaphore
   vkFreeCommandBuffers(device(), pool_, 1, &commands);
 }
 
+std::span<uint8_t> Client::MakeBuffer(size_t size, VkBuffer& buffer) {
+  const VkBufferCreateInfo info{
+      VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size,
+      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  Must(vkCreateBuffer(device(), &info, nullptr, &buffer));
+  cleanups_.emplace_back([this, buffer] { vkDestroyBuffer(device(), buffer, nullptr); });
+  VkMemoryRequirements needs;
+  vkGetBufferMemoryRequirements(device(), buffer, &needs);
+  VkDeviceMemory memory = Allocate(
+      needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, nullptr);
+  Must(vkBindBufferMemory(device(), buffer, memory, 0));
+  void* mapped = nullptr;
+  Must(vkMapMemory(device(), memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+  return {static_cast<uint8_t*>(mapped), size};
+}
+
 void Client::Transfer(kiln_vulkan_picture& picture, Image& image, bool reads,
                       VkSemaphore binary_wait) {
   const bool shares_image =
       picture.images[1].image == VK_NULL_HANDLE && image.planes[1].data != nullptr;
-  for (int plane = 0; plane < 3 && image.planes[plane].data != nullptr; ++plane) {
+  for (int plane = 0; plane < 4 && image.planes[plane].data != nullptr; ++plane) {
     const kiln_plane& bytes = image.planes[plane];
-    const VkBufferCreateInfo info{
-        VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, bytes.size,
-        VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkBuffer buffer = VK_NULL_HANDLE;
-    Must(vkCreateBuffer(device(), &info, nullptr, &buffer));
-    cleanups_.emplace_back([this, buffer] { vkDestroyBuffer(device(), buffer, nullptr); });
-    VkMemoryRequirements needs;
-    vkGetBufferMemoryRequirements(device(), buffer, &needs);
-    VkDeviceMemory memory = Allocate(
-        needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, nullptr);
-    Must(vkBindBufferMemory(device(), buffer, memory, 0));
-    void* mapped = nullptr;
-    Must(vkMapMemory(device(), memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+    uint8_t* mapped = MakeBuffer(bytes.size, buffer).data();
 
     if (!reads) std::memcpy(mapped, bytes.data, bytes.size);
-    kiln_vulkan_image& target = picture.images[shares_image ? 0 : plane];
+    kiln_vulkan_image& target = ImageOf(picture, shares_image ? 0 : plane);
     const VkImageAspectFlags aspect =
         shares_image ? VK_IMAGE_ASPECT_PLANE_0_BIT << plane : int{VK_IMAGE_ASPECT_COLOR_BIT};
     const VkBufferImageCopy region{.imageSubresource = {aspect, 0, 0, 1},
@@ -360,7 +375,8 @@ void Client::Write(const Image& from, kiln_vulkan_picture& to) {
 }
 
 Image Client::Read(kiln_vulkan_picture& from, VkSemaphore binary_wait) {
-  for (kiln_vulkan_image& image : from.images) {
+  for (size_t plane = 0; plane < 4; ++plane) {
+    kiln_vulkan_image& image = ImageOf(from, plane);
     if (image.final_layout != VK_IMAGE_LAYOUT_UNDEFINED) image.layout = image.final_layout;
     if (image.layout == VK_IMAGE_LAYOUT_UNDEFINED) image.layout = VK_IMAGE_LAYOUT_GENERAL;
   }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,7 @@ class Client {
   [[nodiscard]] const std::vector<std::string>& reports() const { return reports_; }
   // The first of `types` that has the flags.
   [[nodiscard]] uint32_t MemoryType(uint32_t types, VkMemoryPropertyFlags flags) const;
-  Context MakeContext();
+  Context MakeContext(bool takes_all_prores = false);
 
   // Images are a little larger than asked for. All live as long as the client.
   kiln_vulkan_image MakeImage(VkFormat format, uint32_t width, uint32_t height);
@@ -41,6 +42,8 @@ class Client {
   // The same with views, for formats that shaders can write.
   kiln_vulkan_picture MakeViewedPicture(const kiln_picture& shape,
                                         const std::vector<VkFormat>& formats);
+  // For copies both ways. Returns its memory.
+  std::span<uint8_t> MakeBuffer(size_t size, VkBuffer& buffer);
   VkSemaphore MakeSemaphore(VkSemaphoreType type, int* descriptor = nullptr);
 
   void Signal(VkSemaphore timeline, uint64_t value) const;

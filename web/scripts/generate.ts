@@ -34,7 +34,8 @@ function variantsOf(file: string): number[] {
 }
 
 function wgslOf(file: string, variant: number): string {
-  const options = ['--target-env=vulkan1.1', '-O', '-Werror', `-DWEBGPU_VARIANT=${variant}`];
+  const level = textOf(file).includes('// WebGPU takes it unoptimised') ? '-O0' : '-O';
+  const options = ['--target-env=vulkan1.1', level, '-Werror', `-DWEBGPU_VARIANT=${variant}`];
   const spirv = execFileSync('glslc', [...options, '-I', source, '-o', '-', join(source, file)]);
   const code = translate({ from: 'spirv', to: 'wgsl', source: new Uint8Array(spirv) });
   return code.replace(/^ +/gm, '');

@@ -46,7 +46,8 @@ float ChromaInRow(int component, int shift, int x, int y) {
 
 // 4:2:0 takes the mean of two rows, which in an interlaced picture are of one field.
 float ChromaAt(int component, int x, int y) {
-  if (arguments.shifts[1] == 0) return ChromaInRow(component, arguments.shifts[0], x, y);
+  if ((kVariant & kToHalfHeight) == 0)
+    return ChromaInRow(component, (kVariant & kToHalfWidth) != 0 ? 1 : 0, x, y);
   const int upper = arguments.field_count == 2 ? 2 * y - (y & 1) : 2 * y;
   const int lower = upper + arguments.field_count;
   return 0.5 * (ChromaInRow(component, 1, x, upper) +
@@ -83,6 +84,8 @@ uint FieldAt(int x, int field, int y) {
 
 #include "store_texel.glsl"
 
+const bool kHasViews = true;
+
 uvec4 FieldsAt(int x, int y) {
   uvec4 codes = uvec4(0u);
   UNROLLED_FOR(field, kFieldsPerPixel) codes[field] = FieldAt(x, field, y);
@@ -100,6 +103,8 @@ void Store(int x, int y, uvec4 codes) {
 }
 
 #else
+
+const bool kHasViews = false;
 
 uvec4 FieldsAt(int word, int y) {
   uvec4 codes = uvec4(0u);
@@ -126,10 +131,14 @@ void main() {
   const int unit = int(gl_GlobalInvocationID.x);
   const int first_row = int(gl_WorkGroupID.y) * kConvertRows;
   if (unit >= arguments.units) return;
-  // All loads go first, so that they are in flight together.
-  uvec4 codes[kConvertRows];
-  UNROLLED_FOR(i, kConvertRows) codes[i] = FieldsAt(unit, min(first_row + i, arguments.rows - 1));
-  UNROLLED_FOR(i, kConvertRows) {
-    if (first_row + i < arguments.rows) Store(unit, first_row + i, codes[i]);
+  // The loads of a batch are in flight together. Words that span several pixels have many already.
+  const int kBatch = kHasViews || kOrder == kRgbaFields ? kConvertRows : 1;
+  const int end_row = min(first_row + kConvertRows, arguments.rows);
+  for (int y = first_row; y < end_row; y += kBatch) {
+    uvec4 codes[kConvertRows];
+    UNROLLED_FOR(i, kBatch) codes[i] = FieldsAt(unit, min(y + i, end_row - 1));
+    UNROLLED_FOR(i, kBatch) {
+      if (y + i < end_row) Store(unit, y + i, codes[i]);
+    }
   }
 }

@@ -37,6 +37,10 @@ PixelFormat DecodedFormat(const DecodeJob& job, const PixelFormat& wanted) {
 
 DecodePlan::DecodePlan(const DecodeJob& job, const PictureView& picture)
     : job_(job), decoded_{DecodedFormat(job, picture.format), picture.width, picture.height} {
+  CheckSize(picture);
+}
+
+void DecodePlan::CheckSize(const PictureView& picture) {
   // Kernels count words in ints, and a picture and its scratch planes take up to four a pixel.
   if (int64_t{picture.width + 64} * picture.height > INT32_MAX / 4) {
     Fail(KILN_ERROR_OVER_LIMIT, "a ", picture.width, "x", picture.height,

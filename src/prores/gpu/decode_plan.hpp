@@ -10,6 +10,8 @@ namespace kiln::prores {
 class DecodePlan {
  public:
   DecodePlan(const DecodeJob& job, const PictureView& picture);
+  // Refuses a picture that is too large for the kernels.
+  static void CheckSize(const PictureView& picture);
 
   // What the kernels need after the picture in its buffer.
   [[nodiscard]] uint32_t scratch_words() const;

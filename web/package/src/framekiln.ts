@@ -122,7 +122,7 @@ export class Framekiln {
     return new Assembler(this.#context, stream, options);
   }
 
-  /** PyroWave is decoded on WebGPU where there is one, and ProRes always in WebAssembly. */
+  /** Frames are decoded on WebGPU where there is one, and otherwise in WebAssembly. */
   async createRenderer(
     canvas: Canvas,
     stream: Stream,
@@ -132,8 +132,6 @@ export class Framekiln {
       refuse(`backend is "${backend}", not auto, webgpu or wasm`);
     if (backend !== 'wasm') {
       try {
-        if (stream.codec !== 'pyrowave')
-          throw new FramekilnError('unsupported', 'only PyroWave runs on WebGPU');
         return await WebGpuRenderer.create(this.#context, await this.#openGpu(), canvas, stream);
       } catch (error) {
         if (backend === 'webgpu') throw error;

@@ -1,5 +1,5 @@
 import { expect, type Page } from '@playwright/test';
-import { changed, encoded, footage, transcoded } from '../support/media.ts';
+import { changed, encoded, footage, largestDifference, transcoded } from '../support/media.ts';
 import { test } from '../support/player.ts';
 
 declare const devices: GPUDevice[];
@@ -90,6 +90,28 @@ test('a damaged frame is shown and reported', async ({ player }) => {
   await expect(player.at('notice')).toContainText('frame 1: the data at byte 8 belongs to frame');
   await expect(player.at('cover')).toBeHidden();
   await expect(player.at('decoder')).toHaveText('WebGPU');
+});
+
+test('a spoiled ProRes slice is filled in and reported, for that frame alone', async ({
+  player,
+}) => {
+  const whole = encoded('hq.icpf', { format: 'yuv422p10le' });
+  // These zeros fall among a slice's coefficients, where only the kernels see them.
+  const path = changed('spoiled.icpf', whole, (bytes) => bytes.fill(0, 300, 316));
+  await player.visit();
+  await player.open(path);
+  await player.goTo(0, 'Home');
+  await expect(player.at('notice')).toContainText('frame 1: a slice is spoiled');
+  await expect(player.at('decoder')).toHaveText('WebGPU');
+  const onGpu = await player.pixels();
+  await player.goTo(1, 'ArrowRight');
+  await player.expectNativeFrame(whole, 1);
+  await expect(player.at('notice')).not.toContainText('frame 2');
+
+  await player.at('use-gpu').click();
+  await expect(player.at('decoder')).toContainText('WebAssembly');
+  await player.goTo(0, 'Home');
+  expect(largestDifference(await player.pixels(), onGpu)).toBeLessThanOrEqual(1);
 });
 
 test('both decoders show HDR alike', async ({ player }) => {

@@ -72,7 +72,7 @@ test('the canvas is within 1 code of the native decode', async ({ player }, { pr
       await player.open(path);
       await player.goTo(2, 'Home', 'ArrowRight', 'ArrowRight');
       await player.expectNativeFrame(path, 2);
-      const isOnGpu = project.name === 'with WebGPU' && path.endsWith('.pwv1');
+      const isOnGpu = project.name === 'with WebGPU';
       await expect(player.at('decoder')).toContainText(isOnGpu ? 'WebGPU' : 'WebAssembly');
       await expect(player.at('decode-time')).toHaveText(/^\d+\.\d ms$/);
       await expect(player.at('notice')).toBeHidden();

@@ -21,6 +21,7 @@ int string_end;
 // Of the samples that the string must give.
 ivec2 coded_size;
 int reduction_shift;
+int places_read;  // Up to the end of this invocation's piece.
 
 // The skew puts each invocation's places in a bank of their own.
 int ValueIndex(int place) { return place + int(uint(place) / uint(kPlacesEach)); }
@@ -48,9 +49,16 @@ Symbol ReadSymbol(inout Cursor cursor) {
                 is_short ? short_difference : code);
 }
 
+int Skim(inout Cursor cursor, int end) { return ReadSymbol(cursor).span; }
+
 // A run may go on into lines below the picture.
-void KeepSymbol(Symbol symbol, int place, int after) {
-  if (place < kListLength) values[ValueIndex(place)] = symbol.value;
+void KeepSymbols(Cursor cursor, int end, int place) {
+  while (cursor.reader.position < end) {
+    const Symbol symbol = ReadSymbol(cursor);
+    if (place < kListLength) values[ValueIndex(place)] = symbol.value;
+    place += symbol.span;
+  }
+  places_read = place;
 }
 
 // Changes the depth by dropping or repeating bits.
@@ -104,9 +112,9 @@ void main() {
   string_end = start + 8 * bytes;
   UNROLLED_FOR(i, kPlacesEach + 1) values[i * kWorkgroupSize + Invocation()] = 0;
   barrier();
-  const int places = ReadString(start, ivec2(0), string_end, kWorkgroupSize);
+  ReadString(start, ivec2(0), string_end, kWorkgroupSize);
   if (Invocation() == kWorkgroupSize - 1) {
-    const bool is_short = is_coded && places < coded_size.x * coded_size.y;
+    const bool is_short = is_coded && places_read < coded_size.x * coded_size.y;
     faults[4 * slice.number + kAlpha] = is_short ? kAlphaFault : kNoFault;
   }
   barrier();

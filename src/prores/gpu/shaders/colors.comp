@@ -7,6 +7,7 @@
 // neighbouring invocations store neighbouring ones. No coefficient ever reaches the GPU's memory.
 //
 // WebGPU's variants: kFullBlocks.
+// WebGPU takes it unoptimised, since the translator to WGSL refuses what the optimiser makes of it.
 #version 450
 #include "common.glsl"
 
@@ -53,6 +54,10 @@ Codeword AcCodeword(uint window, int context) {
   return CodewordOf(window, table[EntryIndex(window, context)]);
 }
 
+ivec2 ContextsAfter(Codeword run, Codeword level) {
+  return min(ivec2(run.value, level.value), ivec2(kRunContextCount, kLevelContextCount) - 1);
+}
+
 Symbol ReadSymbol(inout Cursor cursor) {
   uint window = Peek(cursor.reader);
   const Codeword run = AcCodeword(window, kRunContexts + cursor.contexts.x);
@@ -66,43 +71,66 @@ Symbol ReadSymbol(inout Cursor cursor) {
     bits = level.bits + 1;
   }
   Skip(cursor.reader, bits);
-  cursor.contexts =
-      min(ivec2(run.value, level.value), ivec2(kRunContextCount, kLevelContextCount) - 1);
+  cursor.contexts = ContextsAfter(run, level);
   return Symbol(run.value + 1, int(window << level.bits) < 0 ? ~level.value : level.value + 1);
 }
 
-// An invocation keeps its levels in order, and so can build each word by itself. Only its first
-// word may have a level of the piece before too, so that one waits for a barrier and an atomic.
-int kept_word = -1;
-uint kept_levels = 0u;
-int first_kept_word = -1;
-uint first_kept_levels = 0u;
-
-void KeepLevel(int place, int level) {
-  const int word = string * (kListLength / 4) + (place >> 1);
-  const uint in_word = (place & 1) != 0 ? uint(level) << 16 : uint(level) & 0xFFFFu;
-  kept_levels = word == kept_word ? kept_levels | in_word : in_word;
-  kept_word = word;
-  if (first_kept_word < 0) first_kept_word = word;
-  if (word == first_kept_word) {
-    first_kept_levels = kept_levels;
-  } else {
-    halves[word] = kept_levels;
+// Most pairs of symbols fit in 32 bits, and then share the work of moving the reader.
+int Skim(inout Cursor cursor, int end) {
+  const uint window = Peek(cursor.reader);
+  ivec2 contexts = cursor.contexts;
+  int bits = 0;
+  int taken_bits = 0;
+  int places = 0;
+  UNROLLED_FOR(i, 2) {
+    const bool starts_inside = i == 0 || cursor.reader.position + bits < end;
+    const Codeword run = AcCodeword(window << (bits & 31), kRunContexts + contexts.x);
+    const Codeword level =
+        AcCodeword(window << ((bits + run.bits) & 31), kLevelContexts + contexts.y);
+    bits += run.bits + level.bits + 1;
+    contexts = ContextsAfter(run, level);
+    const bool is_taken = starts_inside && bits <= 32;
+    taken_bits = is_taken ? bits : taken_bits;
+    places += is_taken ? run.value + 1 : 0;
+    cursor.contexts = is_taken ? contexts : cursor.contexts;
   }
+  [[dont_flatten]] if (taken_bits == 0) {
+    places = ReadSymbol(cursor).span;
+  } else {
+    Skip(cursor.reader, taken_bits);
+  }
+  return places;
 }
 
 // Both scans start with the lowest 2x2 frequencies, and go on to the lowest 4x4. As on the CPU, a
 // smaller picture takes no notice of what follows those.
-void KeepSymbol(Symbol symbol, int place, int after) {
+void KeepSymbols(Cursor cursor, int end, int place) {
+  const int first_word = string * (kListLength / 4);
   const int limit = kSide * kSide * blocks;
-  const int first = blocks + place;
-  const int last = first + symbol.span - 1;
-  const bool is_valid = max(symbol.span, abs(symbol.value)) < kInvalidValue && after <= string_end;
-  if (is_valid && last < limit) {
-    KeepLevel(last, symbol.value);
-  } else if (kSide == 8 || (!is_valid && first <= limit)) {
-    string_faults[string] = kCoefficientFault;
+  const bool has_symbols = cursor.reader.position < end;
+  int last = blocks + place - 1;
+  // An invocation builds its words by itself, but for the one with the last level before its piece.
+  const int inherited_word = last >> 1;
+  uint inherited_levels = 0u;
+  uint levels = 0u;
+  int largest = 0;
+  while (cursor.reader.position < end && (kSide == 8 || last < limit)) {
+    const Symbol symbol = ReadSymbol(cursor);
+    const int word = (last + symbol.span) >> 1;
+    if (word != last >> 1) levels = 0u;
+    last += symbol.span;
+    levels |= (last & 1) != 0 ? uint(symbol.value) << 16 : uint(symbol.value) & 0xFFFFu;
+    largest = max(largest, max(symbol.span, abs(symbol.value)));
+    if (word == inherited_word) inherited_levels = levels;
+    if (word != inherited_word && uint(last) < uint(limit)) halves[first_word + word] = levels;
   }
+  barrier();
+  if (inherited_levels != 0u && 2 * inherited_word < limit)
+    atomicOr(halves[first_word + inherited_word], inherited_levels);
+  const bool was_needed = has_symbols && blocks + place <= limit;
+  const bool is_valid = largest < kInvalidValue && cursor.reader.position <= string_end &&
+                        (kSide < 8 || last < limit);
+  if (was_needed && !is_valid) atomicMax(string_faults[string], kCoefficientFault);
 }
 
 // Returns the position after them, which is past the string's end if they are not valid.
@@ -217,19 +245,18 @@ void PrepareSharedMemory() {
 }
 
 void ReadLevels(Slice slice, int component, int piece, int piece_count) {
+  PrepareSharedMemory();
   const int first = int(gl_WorkGroupID.z);
   const int bytes = slice.sizes[first] + (IsPaired() ? slice.sizes[2] : 0);
   const int start =
       FetchStrings(StringOffset(slice, first), bytes) + 8 * string * slice.sizes[first];
   string_end = start + 8 * slice.sizes[component];
-  PrepareSharedMemory();
   barrier();
   if (piece == 0) StartString(start, component);
   barrier();
   ReadString(ac_starts[string], ivec2(kFirstRunContext, kFirstLevelContext), ac_stops[string],
              piece_count);
   barrier();
-  if (first_kept_word >= 0) atomicOr(halves[first_kept_word], first_kept_levels);
 }
 
 void main() {

@@ -17,10 +17,10 @@ struct Symbol {
   int value;
 };
 
-// The includer defines these. `place` is the first that the symbol takes, and `after` the position
-// at which it ends.
-Symbol ReadSymbol(inout Cursor cursor);
-void KeepSymbol(Symbol symbol, int place, int after);
+// The includer defines these. Skim passes over one or more of the symbols that start before `end`,
+// and returns the places that they take. KeepSymbols reads all that do, from `place` on.
+int Skim(inout Cursor cursor, int end);
+void KeepSymbols(Cursor cursor, int end, int place);
 
 // No symbol is longer than 64 bits, so the list is full before this many have been read.
 const int kMostStringBits = 64 * kListLength;
@@ -44,14 +44,14 @@ bool HaveAllSettled(int round) {
 }
 
 // Finds where the piece that ends at `end` starts. Returns the places that it takes.
-int SettlePiece(inout int start, int end, bool follows_another, int piece_count) {
+int SettlePiece(inout int start, int end, bool follows_another) {
   int places = 0;
   bool is_unsettled = true;
-  for (int round = 0; round < piece_count; ++round) {
+  for (int round = 0; round < kWorkgroupSize; ++round) {
     if (is_unsettled) {
       Cursor cursor = CursorAt(start);
       places = 0;
-      while (cursor.reader.position < end) places += ReadSymbol(cursor).span;
+      while (cursor.reader.position < end) places += Skim(cursor, end);
       piece_ends[Invocation()] = StateOf(cursor.reader.position, cursor.contexts);
     }
     barrier();
@@ -67,9 +67,8 @@ int SettlePiece(inout int start, int end, bool follows_another, int piece_count)
 }
 
 // Reads the symbols that start from the position `first` up to, and without, `stop`. Each run of
-// piece_count invocations has a string of its own. Returns the places taken up to the end of this
-// invocation's piece, which may be too few once they are more than a list has.
-int ReadString(int first, ivec2 contexts, int stop, int piece_count) {
+// piece_count invocations has a string of its own.
+void ReadString(int first, ivec2 contexts, int stop, int piece_count) {
   const int piece = Invocation() & (piece_count - 1);
   const int bits = clamp(stop - first, 0, kMostStringBits);
   const int piece_bits = max((bits + piece_count - 1) >> findMSB(piece_count), kLeastPieceBits);
@@ -77,14 +76,7 @@ int ReadString(int first, ivec2 contexts, int stop, int piece_count) {
   const int end = first + min(skipped + piece_bits, bits);
   int start = StateOf(first + skipped, contexts);
   if (Invocation() == 0) last_unsettled_round = -1;
-  const int places = SettlePiece(start, end, piece > 0 && skipped < bits, piece_count);
+  const int places = SettlePiece(start, end, piece > 0 && skipped < bits);
 
-  int place = SumOverRuns(min(places, 2 * kListLength), piece_count).before;
-  Cursor cursor = CursorAt(start);
-  while (cursor.reader.position < end) {
-    const Symbol symbol = ReadSymbol(cursor);
-    KeepSymbol(symbol, place, cursor.reader.position);
-    place += symbol.span;
-  }
-  return place;
+  KeepSymbols(CursorAt(start), end, SumOverRuns(min(places, 2 * kListLength), piece_count).before);
 }

@@ -1,4 +1,5 @@
 import { FramekilnError } from '../errors.ts';
+import type { Codec } from '../types.ts';
 
 export interface Kernel {
   pipeline: GPUComputePipeline;
@@ -7,12 +8,13 @@ export interface Kernel {
 
 const errorFilters = ['validation', 'out-of-memory', 'internal'] as const;
 
-/** A device with the kernels compiled, which all renderers share. */
+/** A device with its kernels, which all renderers share. */
 export class Gpu {
   readonly device: GPUDevice;
   /** Each is called if the device is lost. A promise could not let go of them. */
   readonly watchers = new Set<(loss: FramekilnError) => void>();
   readonly #kernels = new Map<string, Kernel>();
+  readonly #compilations = new Map<string, Promise<void>>();
   #loss: FramekilnError | undefined;
 
   private constructor(device: GPUDevice) {
@@ -31,19 +33,27 @@ export class Gpu {
     if (!adapter) throw new FramekilnError('no-gpu', 'WebGPU is not available');
     const { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D } = adapter.limits;
     const requiredLimits = { maxBufferSize, maxStorageBufferBindingSize, maxTextureDimension2D };
-    let gpu: Gpu | undefined;
     try {
-      gpu = new Gpu(await adapter.requestDevice({ requiredLimits }));
-      await gpu.#compile();
-      return gpu;
+      return new Gpu(await adapter.requestDevice({ requiredLimits }));
     } catch (cause) {
-      gpu?.device.destroy();
       throw new FramekilnError('no-gpu', `WebGPU did not start: ${String(cause)}`, { cause });
     }
   }
 
   get isLost(): boolean {
     return this.#loss !== undefined;
+  }
+
+  /** Compiles a codec's kernels and those that all codecs share, the first time. */
+  async prepare(codec: Codec): Promise<void> {
+    const compilations = [codec, 'gpu'].map((folder) => {
+      const compilation = this.#compilations.get(folder) ?? this.#compile(folder);
+      this.#compilations.set(folder, compilation);
+      return compilation;
+    });
+    await Promise.all(compilations).catch((cause: unknown) => {
+      throw new FramekilnError('no-gpu', `WebGPU did not start: ${String(cause)}`, { cause });
+    });
   }
 
   kernel(shader: string, variant: number): Kernel {
@@ -86,18 +96,29 @@ export class Gpu {
     if (this.#loss) throw this.#loss;
   }
 
-  async #compile(): Promise<void> {
+  async #compile(folder: string): Promise<void> {
     const { kernels } = await import('../../generated/kernels.js');
     await Promise.all(
-      kernels.map(async ({ shader, variant, code, bindings }) => {
-        const compute = { module: this.device.createShaderModule({ code }) };
-        const pipeline = await this.device.createComputePipelineAsync({ layout: 'auto', compute });
-        this.#kernels.set(`${shader} ${variant}`, { pipeline, bindings });
-      }),
+      kernels
+        .filter(({ shader }) => shader.startsWith(`${folder}/`))
+        .map(async ({ shader, variant, code, bindings }) => {
+          const compute = { module: this.device.createShaderModule({ code }) };
+          const pipeline = await this.device.createComputePipelineAsync({
+            layout: 'auto',
+            compute,
+          });
+          this.#kernels.set(`${shader} ${variant}`, { pipeline, bindings });
+        }),
     );
   }
 }
 
 // TypeScript's DOM types lack WebGPU's flags.
-export const bufferUsage = { copyDestination: 0x08, storage: 0x80 };
+export const bufferUsage = {
+  mapRead: 0x01,
+  copySource: 0x04,
+  copyDestination: 0x08,
+  storage: 0x80,
+};
+export const mapMode = { read: 0x01 };
 export const textureUsage = { copyDestination: 0x02, sampled: 0x04 };

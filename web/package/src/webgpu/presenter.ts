@@ -15,9 +15,13 @@ const code = /* wgsl */ `
   }
 
   @fragment fn copy(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let color = unpack4x8unorm(picture[u32(at.y) * width + u32(at.x)]);
-    if (!is_converted) { return color; }
-    return textureSampleLevel(cube, smoothly, (color.rgb * ${cubeSide - 1} + 0.5) / ${cubeSide}, 0);
+    let pixel = unpack4x8unorm(picture[u32(at.y) * width + u32(at.x)]);
+    var color = pixel.rgb;
+    if (is_converted) {
+      color = textureSampleLevel(cube, smoothly, (color * ${cubeSide - 1} + 0.5) / ${cubeSide}, 0).rgb;
+    }
+    // A canvas keeps colours multiplied by alpha.
+    return vec4f(color * pixel.a, pixel.a);
   }
 `;
 

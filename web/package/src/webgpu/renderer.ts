@@ -2,7 +2,7 @@ import type { Context } from '../context.ts';
 import { FramekilnError } from '../errors.ts';
 import { type Canvas, claimCanvas, type Renderer } from '../renderer.ts';
 import type { Bytes, Stream } from '../types.ts';
-import { bufferUsage, type Gpu } from './gpu.ts';
+import { bufferUsage, type Gpu, mapMode } from './gpu.ts';
 import { type Dispatch, type Plan, type PlannedBuffer, Planner } from './planner.ts';
 import { Presenter } from './presenter.ts';
 
@@ -38,10 +38,15 @@ export class WebGpuRenderer implements Renderer {
       if (Math.max(stream.width, stream.height) > limit) {
         throw new FramekilnError('over-limit', `this GPU draws at most ${limit} pixels a side`);
       }
+      await gpu.prepare(stream.codec);
       const { buffers } = renderer.#planner.prepare();
       await gpu.run(() => buffers.map((buffer) => renderer.#reserve(buffer)));
       const surface = claimCanvas(canvas, 'webgpu', stream) as GPUCanvasContext;
-      surface.configure({ device, format: navigator.gpu.getPreferredCanvasFormat() });
+      surface.configure({
+        device,
+        format: navigator.gpu.getPreferredCanvasFormat(),
+        alphaMode: stream.codec === 'prores' ? 'premultiplied' : 'opaque',
+      });
       renderer.#output = { surface, presenter: new Presenter(device, stream.width) };
       return renderer;
     } catch (error) {
@@ -52,10 +57,17 @@ export class WebGpuRenderer implements Renderer {
 
   async draw(frame: Bytes): Promise<void> {
     const plan = this.#planner.plan(frame);
-    await this.#gpu.run(() => {
-      this.#submit(plan);
-    });
-    if (plan.damage) throw plan.damage;
+    const report = plan.damageBinding === 0 ? undefined : this.#createReport();
+    try {
+      await this.#gpu.run(() => {
+        this.#submit(plan, report);
+      });
+      if (plan.damage) throw plan.damage;
+      if (report && (await this.#readReport(report)))
+        throw new FramekilnError('damaged', 'a slice is spoiled: its data is not valid');
+    } finally {
+      report?.destroy();
+    }
   }
 
   close(): void {
@@ -63,6 +75,19 @@ export class WebGpuRenderer implements Renderer {
     this.#planner.close();
     this.#output?.presenter.close();
     for (const buffer of this.#buffers.values()) buffer.destroy();
+  }
+
+  /** For the one word that is ever read back: whether the kernels found damage. */
+  #createReport(): GPUBuffer {
+    const usage = bufferUsage.mapRead | bufferUsage.copyDestination;
+    return this.#gpu.device.createBuffer({ size: 4, usage });
+  }
+
+  async #readReport(report: GPUBuffer): Promise<boolean> {
+    await report.mapAsync(mapMode.read).catch((cause: unknown) => {
+      throw new FramekilnError('device-lost', `the GPU was lost: ${String(cause)}`, { cause });
+    });
+    return new Uint32Array(report.getMappedRange())[0] !== 0;
   }
 
   #reserve({ binding, size, contents }: PlannedBuffer): GPUBuffer {
@@ -77,7 +102,7 @@ export class WebGpuRenderer implements Renderer {
       );
     }
     old?.destroy();
-    const usage = bufferUsage.storage | bufferUsage.copyDestination;
+    const usage = bufferUsage.storage | bufferUsage.copySource | bufferUsage.copyDestination;
     // What a frame brings changes in size from one to the next.
     const buffer = device.createBuffer({ size: Math.min(size + contents.length, limit), usage });
     this.#buffers.set(binding, buffer);
@@ -85,7 +110,7 @@ export class WebGpuRenderer implements Renderer {
     return buffer;
   }
 
-  #submit(plan: Plan): void {
+  #submit(plan: Plan, report: GPUBuffer | undefined): void {
     const { device } = this.#gpu;
     for (const planned of plan.buffers) {
       const buffer = this.#reserve(planned);
@@ -99,6 +124,14 @@ export class WebGpuRenderer implements Renderer {
       pass.dispatchWorkgroups(...dispatch.workgroups);
     }
     pass.end();
+    if (report)
+      commands.copyBufferToBuffer(
+        this.#buffers.get(plan.damageBinding) as GPUBuffer,
+        0,
+        report,
+        0,
+        report.size,
+      );
     const picture = this.#buffers.get(plan.pictureBinding) as GPUBuffer;
     const output = this.#output;
     output?.presenter.record(commands, picture, output.surface.getCurrentTexture(), plan.color);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "gpu/planner.hpp"
+
+namespace kiln::prores {
+
+std::unique_ptr<gpu::DecodePlanner> MakePlanner(const kiln_stream_info& stream);
+
+}  // namespace kiln::prores
