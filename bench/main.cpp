@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "framekiln/vulkan.h"
 #include "race.hpp"
 
 namespace {
@@ -69,6 +70,8 @@ int Run(int argc, char** argv) {
       "A command that takes a ProRes frame's file and prints its microseconds to decode it");
   CLI11_PARSE(app, argc, argv);
 
+  if (settings.times_frames_in_flight)
+    settings.context.side_queue_count = KILN_VULKAN_FRAMES_IN_FLIGHT;
   if (!instruction_set.empty()) settings.context.instruction_set = instruction_set.c_str();
   for (const std::string& file : files) {
     try {

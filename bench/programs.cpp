@@ -155,10 +155,9 @@ class FfmpegOnVulkan final : public Ffmpeg {
   }
 
   void Decode(std::span<const uint8_t> frame, kiln_picture& picture) override {
-    const std::string job =
-        "-init_hw_device vulkan -hwaccel vulkan -hwaccel_output_format vulkan " + PutFrame(frame);
-    if (is_timed_) return Time(job, frames_);
-    MakeResult(job + " -vf hwdownload,format=" + NameOf(picture));
+    const std::string job = "-init_hw_device vulkan -hwaccel vulkan " + PutFrame(frame);
+    if (is_timed_) return Time("-hwaccel_output_format vulkan " + job, frames_);
+    MakeResult(job + " -pix_fmt " + NameOf(picture));
     Take("result", BytesOf(picture));
   }
 

@@ -113,6 +113,9 @@ typedef struct kiln_context_options {
   kiln_log log;
   /* Passed to both callbacks. */
   void* opaque;
+  /* Up to this many more queues of the GPU, on which independent ProRes frames overlap: see
+   * vulkan.h. Each makes the context slower to start. */
+  uint32_t side_queue_count;
 } kiln_context_options;
 
 typedef struct kiln_context_info {

@@ -55,7 +55,7 @@ typedef struct kiln_vulkan_device {
   /* Nonzero makes kiln_decode and kiln_encode use this device for ProRes too. Default: only the
    * functions of this header do, and ProRes in memory is coded on the CPU. */
   uint32_t takes_all_prores;
-  /* Up to KILN_VULKAN_FRAMES_IN_FLIGHT more queues of the same family, on which independent frames
+  /* More queues of the same family, on which independent frames
    * overlap. They are used under the same lock. Default: such frames take turns on `queue`. */
   uint32_t side_queue_count;
   const VkQueue* side_queues;
@@ -66,7 +66,7 @@ KILN_API kiln_status kiln_vulkan_query(const kiln_vulkan_device* device,
                                        kiln_vulkan_requirements* requirements);
 
 /* A context on the caller's device, which must outlive it, its codecs and its imports. The options'
- * backend and gpu_id are not read. options may be NULL. */
+ * backend, gpu_id and side_queue_count are not read. options may be NULL. */
 KILN_API kiln_status kiln_vulkan_context_create(const kiln_context_options* options,
                                                 const kiln_vulkan_device* device,
                                                 kiln_context** context);
@@ -151,8 +151,9 @@ typedef struct kiln_vulkan_work {
    * ProRes in memory from kiln_memory_allocate or kiln_memory_register is then not copied. */
   uint32_t keeps_frame;
   /* For decoding ProRes without a command buffer. Nonzero lets the frame run beside others, on a
-   * side queue. Only its semaphores and kiln_vulkan_decode_finish then order it, and frames may end
-   * in any order. So each frame in flight needs images, and semaphores to signal, of its own. */
+   * side queue if the context has any. Only its semaphores and kiln_vulkan_decode_finish then order
+   * it, and frames may end in any order. So each frame in flight needs images, and semaphores to
+   * signal, of its own. */
   uint32_t is_independent;
 } kiln_vulkan_work;
 

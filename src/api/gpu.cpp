@@ -16,7 +16,7 @@ std::shared_ptr<vulkan::Device> OpenGpu(const kiln_context_options& options) {
   if (gpu.is_software() && options.backend == KILN_BACKEND_AUTO) {
     Fail(KILN_ERROR_NO_GPU, gpu.properties.deviceName, " is a software device");
   }
-  return std::make_shared<vulkan::Device>(std::move(instance), gpu, options.time_gpu != 0);
+  return std::make_shared<vulkan::Device>(std::move(instance), gpu, options);
 }
 
 kiln_gpu_info DescribeGpu(uint32_t index) {

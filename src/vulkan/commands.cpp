@@ -100,8 +100,9 @@ void Commands::Bind(std::initializer_list<BufferRange> bindings) {
   if (names_views_ && !images_.has_views()) {
     Check(vk_.vkResetDescriptorPool(device_.handle(), descriptor_pool_.get(), 0),
           "reset descriptors");
-    AllocateDescriptors();
+    descriptors_ = VK_NULL_HANDLE;
   }
+  if (descriptors_ == VK_NULL_HANDLE) AllocateDescriptors();
   names_views_ = images_.has_views();
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
   uint32_t count = 0;

@@ -1,7 +1,6 @@
 #include "vulkan/device.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <utility>
 
@@ -21,13 +20,14 @@ std::span<const char* const> ExtensionNames(const kiln_vulkan_device& callers) {
 
 }  // namespace
 
-Device::Device(std::unique_ptr<Instance> instance, const Gpu& gpu, bool times_stages)
+Device::Device(std::unique_ptr<Instance> instance, const Gpu& gpu,
+               const kiln_context_options& options)
     : instance_(std::move(instance)),
       gpu_(gpu),
       extensions_(instance_->ExtensionsOf(gpu.handle)),
-      times_stages_(times_stages),
+      times_stages_(options.time_gpu != 0),
       device_(nullptr, {&vk_}) {
-  Open();
+  Open(options.side_queue_count);
   SetUp();
 }
 
@@ -53,10 +53,9 @@ Device::Device(const kiln_vulkan_device& callers, bool times_stages)
 
 Device::~Device() = default;
 
-void Device::Open() {
-  std::array<float, 1 + KILN_VULKAN_FRAMES_IN_FLIGHT> priorities{};
-  priorities.fill(1);
-  side_queues_.resize(std::min<size_t>(gpu_.queue_count, priorities.size()) - 1);
+void Device::Open(uint32_t side_queue_count) {
+  side_queues_.resize(std::min(side_queue_count, gpu_.queue_count - 1));
+  const std::vector<float> priorities(1 + side_queues_.size(), 1);
   // A game saturates the GPU, and its stream must not wait behind it.
   const VkDeviceQueueGlobalPriorityCreateInfoEXT high{
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO_EXT,
@@ -65,7 +64,7 @@ void Device::Open() {
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
       .pNext = extensions_.Has(VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME) ? &high : nullptr,
       .queueFamilyIndex = gpu_.queue_family,
-      .queueCount = static_cast<uint32_t>(1 + side_queues_.size()),
+      .queueCount = static_cast<uint32_t>(priorities.size()),
       .pQueuePriorities = priorities.data()};
   const VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,

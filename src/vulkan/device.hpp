@@ -17,7 +17,7 @@ class HostMemory;
 // A GPU with its queues, and what all codecs on it share. Any thread may use it.
 class Device {
  public:
-  Device(std::unique_ptr<Instance> instance, const Gpu& gpu, bool times_stages);
+  Device(std::unique_ptr<Instance> instance, const Gpu& gpu, const kiln_context_options& options);
   // The caller's, which stays theirs.
   Device(const kiln_vulkan_device& callers, bool times_stages);
   ~Device();
@@ -67,7 +67,7 @@ class Device {
     }
   };
 
-  void Open();
+  void Open(uint32_t side_queue_count);
   void SetUp();
   VkResult NoteLoss(VkResult result);
 

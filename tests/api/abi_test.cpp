@@ -30,9 +30,9 @@ void ExpectLayout(const char* type, std::initializer_list<Member> members) {
 
 TEST(Abi, StructsKeepTheirSizesAndOffsets) {
   if (sizeof(void*) != 8) GTEST_SKIP() << "the numbers are for 64-bit systems";
-  EXPECT_LAYOUT(kiln_context_options, 64, AT(backend, 4), AT(gpu_id, 8), AT(threads, 12),
+  EXPECT_LAYOUT(kiln_context_options, 72, AT(backend, 4), AT(gpu_id, 8), AT(threads, 12),
                 AT(max_side, 16), AT(time_gpu, 20), AT(max_pixels, 24), AT(instruction_set, 32),
-                AT(parallel_for, 40), AT(log, 48), AT(opaque, 56));
+                AT(parallel_for, 40), AT(log, 48), AT(opaque, 56), AT(side_queue_count, 64));
   EXPECT_LAYOUT(kiln_context_info, 24, AT(threads, 4), AT(instruction_set, 8), AT(gpu_name, 16));
   EXPECT_LAYOUT(kiln_gpu_info, 268, AT(id, 4), AT(is_software, 8), AT(name, 12));
   EXPECT_LAYOUT(kiln_color, 20, AT(primaries, 0), AT(transfer, 4), AT(matrix, 8), AT(range, 12),

@@ -2,7 +2,7 @@
 
 #include "prores/random_frame.hpp"
 #include "support/backends.hpp"
-#include "vulkan/client.hpp"
+#include "vulkan/driver.hpp"
 
 namespace kiln::test {
 namespace {
@@ -182,6 +182,32 @@ TEST_F(VulkanProres, FramesInFlightAreCopiedUnlessTheyAreKept) {
               InMemory(FrameOf(i), KILN_FORMAT_YUV422P10).bytes());
 }
 
+// Lavapipe has one queue, so here it stands in for the others too.
+TEST_F(VulkanProres, OnlyIndependentFramesTakeTurnsAtTheSideQueues) {
+  Driver driver(client_);
+  std::array<char, 2> names{};
+  const std::array sides{reinterpret_cast<VkQueue>(names.data()),
+                         reinterpret_cast<VkQueue>(&names[1])};
+  driver.handles().side_queue_count = sides.size();
+  driver.handles().side_queues = sides.data();
+  std::vector<VkQueue> used;
+  VkQueue main = client_.handles().queue;
+  KILN_REPLACE(driver, vkQueueSubmit, [&](VkQueue queue, auto... rest) {
+    used.push_back(queue);
+    return vkQueueSubmit(main, rest...);
+  });
+  Decoder decoder(driver.MakeContext(), stream_);
+  const Buffer frame = FrameOf(0);
+  for (const uint32_t is_independent : {1, 0, 1, 1}) {
+    kiln_vulkan_picture picture =
+        client_.MakePicture(Image(KILN_FORMAT_RGBA, kWidth, kHeight), {VK_FORMAT_R8G8B8A8_UNORM});
+    const auto work = Sized<kiln_vulkan_work>({.is_independent = is_independent});
+    Check(kiln_vulkan_decode(decoder.get(), frame.data(), frame.size(), &picture, &work));
+  }
+  Check(kiln_vulkan_decode_finish(decoder.get()));
+  EXPECT_THAT(used, testing::ElementsAre(sides[0], main, sides[1], sides[0]));
+}
+
 TEST_F(VulkanProres, DamageInFlightIsReportedOnceAtTheFinish) {
   model::ProresFrame spoiled = ModelOf(0);
   spoiled.pictures[0].slices[3].strings[0].resize(8);
@@ -211,6 +237,30 @@ TEST_F(VulkanProres, SeveralEncodesAreInFlight) {
     EXPECT_EQ(Finish(encoder), Encode(demanded_, stream_, source));
   EXPECT_THAT([&] { Finish(encoder); },
               FailsWith(KILN_ERROR_INVALID_ARGUMENT, "no frame is in flight"));
+}
+
+TEST_F(VulkanProres, A4kFrameInFlightTakesUnder100MiB) {
+  const kiln_stream_info stream = ProresStream(3840, 2160, KILN_PROFILE_4444_XQ, 16);
+  const Image grey(KILN_FORMAT_NV12, 3840, 2160);
+  Encoder encoder(Context(), stream);
+  Buffer frame = Encode(encoder, grey);
+  frame.resize(encoder.Describe().default_budget);
+
+  Driver driver(client_);
+  uint64_t allocated = 0;
+  KILN_REPLACE(driver, vkAllocateMemory, [&](auto device, auto* info, auto... rest) {
+    allocated += info->allocationSize;
+    return vkAllocateMemory(device, info, rest...);
+  });
+  // The work is only counted.
+  KILN_REPLACE(driver, vkCmdDispatch, [](auto... /*arguments*/) {});
+  kiln_vulkan_picture picture =
+      client_.MakeViewedPicture({.format = KILN_FORMAT_RGBA16, .width = 3840, .height = 2160},
+                                {VK_FORMAT_R16G16B16A16_UNORM});
+  Check(kiln_vulkan_decode(Decoder(driver.MakeContext(), stream).get(), frame.data(), frame.size(),
+                           &picture, nullptr));
+  EXPECT_THAT(allocated >> 20, testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  RecordProperty("MiB", static_cast<int>(allocated >> 20));
 }
 
 TEST_F(VulkanProres, MemoryStaysOnTheCpuUnlessTheGpuIsDemanded) {

@@ -11,7 +11,7 @@ const source = join(import.meta.dirname, '../../src');
 const packageRoot = join(import.meta.dirname, '../package');
 
 const files = readdirSync(source, { recursive: true, encoding: 'utf8' }).sort();
-const textOf = (file: string) => readFileSync(join(source, file), 'utf8');
+const textOf = (file: string): string => readFileSync(join(source, file), 'utf8');
 
 const constants = new Map(
   files
@@ -23,7 +23,7 @@ const constants = new Map(
 /** A shader that runs on WebGPU lists its variants at its head, by the names of arguments.inc. */
 function variantsOf(file: string): number[] {
   const list = /^\/\/ WebGPU's variants: (.*)\.$/m.exec(textOf(file))?.[1];
-  const valueOf = (flag: string) => {
+  const valueOf = (flag: string): number => {
     const value = flag === '0' ? 0 : constants.get(flag);
     if (value === undefined) throw new Error(`${file} names the unknown variant ${flag}`);
     return value;

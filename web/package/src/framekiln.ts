@@ -1,6 +1,6 @@
 import { Decoder, Encoder } from './codecs.ts';
 import { Context } from './context.ts';
-import { FramekilnError, refuse } from './errors.ts';
+import { refuse } from './errors.ts';
 import { uint } from './fields.ts';
 import { loadModule, type ModuleOptions } from './module.ts';
 import { Native } from './native.ts';

@@ -64,7 +64,7 @@ export class Planner extends Resource {
   #read(pointer: number): Plan {
     const { native } = this;
     const plan = native.readStruct(structs.gpuPlan, pointer);
-    const list = <T>(field: Field<T>, first: number, length: number) =>
+    const list = <T>(field: Field<T>, first: number, length: number): T[] =>
       Array.from({ length }, (_, index) => native.read(field, first + 4 * field.words * index));
     return {
       ...plan,
