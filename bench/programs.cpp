@@ -140,12 +140,13 @@ class FfmpegOnVulkan final : public Ffmpeg {
     is_timed_ = !frame.empty();
   }
 
+  // Asked for interlaced frames, its encoder never gives one.
+  [[nodiscard]] bool can_encode() const override { return stream_.field_order == KILN_PROGRESSIVE; }
+
   size_t Encode(const kiln_picture& picture, std::span<uint8_t> buffer) override {
-    const bool is_interlaced = stream_.field_order != KILN_PROGRESSIVE;
     const std::string job = fmt::format(
-        "-init_hw_device vulkan {} -vf {}hwupload,loop=-1:1 -c:v prores_ks_vulkan -profile:v {} {}",
-        PutPicture(picture), is_interlaced ? "setfield=tff," : "",
-        stream_.profile - KILN_PROFILE_PROXY, is_interlaced ? "-flags +ildct" : "");
+        "-init_hw_device vulkan {} -vf hwupload,loop=-1:1 -c:v prores_ks_vulkan -profile:v {}",
+        PutPicture(picture), stream_.profile - KILN_PROFILE_PROXY);
     if (is_timed_) {
       Time(job, std::max(frames_ / 8, 20));
       return 0;
