@@ -12,6 +12,8 @@ add_library(kiln_objects OBJECT
   base/simd.cpp
   base/thread_pool.cpp
   codec/rate_control.cpp
+  gpu/arguments.cpp
+  gpu/converter.cpp
   picture/color.cpp
   picture/picture_copier.cpp
   picture/picture_rows.cpp
@@ -25,10 +27,8 @@ add_library(kiln_objects OBJECT
   prores/codec.cpp
   prores/cpu/concealment.cpp
   prores/cpu/dct.cpp
-  prores/cpu/dct_plan.cpp
   prores/cpu/decoder.cpp
   prores/cpu/encoder.cpp
-  prores/cpu/ladder.cpp
   prores/cpu/level_reader.cpp
   prores/cpu/level_writer.cpp
   prores/cpu/row_decoder.cpp
@@ -36,6 +36,11 @@ add_library(kiln_objects OBJECT
   prores/cpu/sample_rows.cpp
   prores/cpu/symbol_table.cpp
   prores/cpu/trellis.cpp
+  prores/dct_plan.cpp
+  prores/decode_job.cpp
+  prores/gpu/decode_plan.cpp
+  prores/gpu/planner.cpp
+  prores/ladder.cpp
   prores/settings.cpp
   prores/stream_labels.cpp
   prores/syntax/alpha.cpp
@@ -56,6 +61,7 @@ add_library(kiln_objects OBJECT
   pyrowave/cpu/weighted_error.cpp
   pyrowave/gpu/decode_plan.cpp
   pyrowave/gpu/geometry.cpp
+  pyrowave/gpu/planner.cpp
   pyrowave/ladder.cpp
   pyrowave/output_plan.cpp
   pyrowave/packets/assembler.cpp
@@ -67,6 +73,7 @@ add_library(kiln_objects OBJECT
   pyrowave/syntax/layout.cpp
   pyrowave/syntax/units.cpp
   pyrowave/syntax/verifier.cpp
+  webgpu/script.cpp
 )
 
 if(KILN_WITH_VULKAN)
@@ -75,12 +82,15 @@ if(KILN_WITH_VULKAN)
   target_sources(kiln_objects PRIVATE
     api/gpu.cpp
     api/vulkan.cpp
+    prores/gpu/decoder.cpp
+    prores/gpu/encode_plan.cpp
+    prores/gpu/encoder.cpp
     pyrowave/gpu/decoder.cpp
     pyrowave/gpu/encoder.cpp
-    pyrowave/gpu/kernels.cpp
     vulkan/buffer.cpp
     vulkan/commands.cpp
     vulkan/device.cpp
+    vulkan/device_frame.cpp
     vulkan/device_picture.cpp
     vulkan/extensions.cpp
     vulkan/functions.cpp
@@ -91,12 +101,27 @@ if(KILN_WITH_VULKAN)
     vulkan/imported_semaphore.cpp
     vulkan/instance.cpp
     vulkan/pipelines.cpp
+    vulkan/shaders.cpp
   )
   include(${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake)
-  kiln_add_shaders(kiln_objects pyrowave/gpu/shaders
-    analysis.comp gather.comp index.comp measure.comp pack.comp place.comp synthesis.comp)
-  kiln_add_shaders(kiln_objects pyrowave/gpu/shaders DEFINE WITH_VIEWS
-    analysis.comp gather.comp synthesis.comp)
+  kiln_add_shaders(kiln_objects
+    prores/gpu/shaders/measure.comp
+    prores/gpu/shaders/pack.comp
+    prores/gpu/shaders/steer.comp
+    pyrowave/gpu/shaders/index.comp
+    pyrowave/gpu/shaders/measure.comp
+    pyrowave/gpu/shaders/pack.comp
+    pyrowave/gpu/shaders/place.comp
+    WITH_VIEWS
+    gpu/shaders/convert.comp
+    prores/gpu/shaders/alpha.comp
+    prores/gpu/shaders/colors.comp
+    prores/gpu/shaders/conceal.comp
+    prores/gpu/shaders/transform.comp
+    pyrowave/gpu/shaders/analysis.comp
+    pyrowave/gpu/shaders/gather.comp
+    pyrowave/gpu/shaders/synthesis.comp
+  )
 else()
   target_sources(kiln_objects PRIVATE api/no_gpu.cpp)
 endif()

@@ -49,13 +49,7 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
                                   .poolSizeCount = std::size(pool_sizes),
                                   .pPoolSizes = pool_sizes},
                                  "make a descriptor pool");
-  const VkDescriptorSetAllocateInfo descriptors{
-      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-      .descriptorPool = descriptor_pool_.get(),
-      .descriptorSetCount = 1,
-      .pSetLayouts = &device.pipelines().set_layout()};
-  Check(vk_.vkAllocateDescriptorSets(device.handle(), &descriptors, &descriptors_),
-        "make a descriptor set");
+  AllocateDescriptors();
 
   fence_ = device.Make(vk_.vkCreateFence, vk_.vkDestroyFence,
                        {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "make a fence");
@@ -70,6 +64,16 @@ Commands::Commands(Device& device) : device_(device), vk_(device.vk()) {
 
 Commands::~Commands() {
   if (is_in_flight_) vk_.vkWaitForFences(device_.handle(), 1, &fence_.get(), VK_TRUE, UINT64_MAX);
+}
+
+void Commands::AllocateDescriptors() {
+  const VkDescriptorSetAllocateInfo descriptors{
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+      .descriptorPool = descriptor_pool_.get(),
+      .descriptorSetCount = 1,
+      .pSetLayouts = &device_.pipelines().set_layout()};
+  Check(vk_.vkAllocateDescriptorSets(device_.handle(), &descriptors, &descriptors_),
+        "make a descriptor set");
 }
 
 void Commands::Begin(const ImageBindings& images) {
@@ -91,10 +95,18 @@ void Commands::Begin(const ImageBindings& images) {
   }
 }
 
-void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
+void Commands::Bind(std::initializer_list<BufferRange> bindings) {
+  // Mesa 22's lavapipe touches views that no kernel uses, and the caller may have destroyed them.
+  if (names_views_ && !images_.has_views()) {
+    Check(vk_.vkResetDescriptorPool(device_.handle(), descriptor_pool_.get(), 0),
+          "reset descriptors");
+    descriptors_ = VK_NULL_HANDLE;
+  }
+  if (descriptors_ == VK_NULL_HANDLE) AllocateDescriptors();
+  names_views_ = images_.has_views();
   std::array<VkDescriptorBufferInfo, kMaxBindings> buffers{};
   uint32_t count = 0;
-  for (const Buffer* buffer : bindings) buffers[count++] = {buffer->handle(), 0, VK_WHOLE_SIZE};
+  for (const BufferRange& range : bindings) buffers[count++] = range;
   const VkWriteDescriptorSet writes[] = {
       {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
        .dstSet = descriptors_,
@@ -103,7 +115,7 @@ void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
        .pBufferInfo = buffers.data()},
       {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
        .dstSet = descriptors_,
-       .dstBinding = images_.are_sampled ? kSampledViewsBinding : kStorageViewsBinding,
+       .dstBinding = images_.are_sampled ? uint32_t{kSampledViewsBinding} : kStorageViewsBinding,
        .descriptorCount = kViewCount,
        .descriptorType = images_.are_sampled ? VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER
                                              : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
@@ -113,15 +125,28 @@ void Commands::Bind(std::initializer_list<const Buffer*> bindings) {
                               device_.pipelines().layout(), 0, 1, &descriptors_, 0, nullptr);
 }
 
-void Commands::Dispatch(const Kernel& kernel, const void* constants, uint32_t size,
-                        Grid workgroups) {
-  VkPipeline pipeline = device_.pipelines().For(kernel);
+void Commands::Run(const gpu::Plan& plan) {
+  for (const gpu::Step& step : plan.steps()) {
+    if (step.wait == gpu::Wait::kPicture) AcquireImages();
+    if (step.wait == gpu::Wait::kEarlierSteps) {
+      Barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+              VK_ACCESS_SHADER_READ_BIT);
+    }
+    Dispatch(step);
+    if (step.ended_stage != nullptr) EndStage(step.ended_stage);
+  }
+}
+
+void Commands::Dispatch(const gpu::Step& step) {
+  const gpu::Kernel& kernel = step.kernel;
+  VkPipeline pipeline = device_.pipelines().For(
+      ShaderNamed(kernel.shader, kernel.may_use_views && images_.has_views()), kernel.variant);
   if (std::exchange(bound_pipeline_, pipeline) != pipeline) {
     vk_.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   }
   vk_.vkCmdPushConstants(commands_, device_.pipelines().layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                         size, constants);
-  vk_.vkCmdDispatch(commands_, workgroups.x, workgroups.y, workgroups.z);
+                         step.argument_bytes, step.arguments.data());
+  vk_.vkCmdDispatch(commands_, step.workgroups.x, step.workgroups.y, step.workgroups.z);
 }
 
 void Commands::Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions) {
@@ -147,11 +172,6 @@ void Commands::Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAcce
   vk_.vkCmdPipelineBarrier(commands_, stages, stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
 }
 
-void Commands::Barrier() {
-  Barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
-          VK_ACCESS_SHADER_READ_BIT);
-}
-
 void Commands::BarrierForCopies() { Barrier(kWorkStages, kWorkWrites, kWorkReads); }
 
 void Commands::AcquireImages() {
@@ -172,7 +192,7 @@ void Commands::WriteTimestamp() {
                           stage_count_);
 }
 
-void Commands::Submit(StageTimer& timer) {
+void Commands::Submit(StageTimer& timer, bool shares_buffers) {
   // The next frame reuses the buffers, so it has to wait as well.
   const VkMemoryBarrier results{
       VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWorkWrites,
@@ -202,7 +222,7 @@ void Commands::Submit(StageTimer& timer) {
   device_.Submit({VK_STRUCTURE_TYPE_SUBMIT_INFO, may_have_timelines ? &values : nullptr,
                   images_.work.wait_count, waits.handles.data(), stages.data(), 1, &commands_,
                   images_.work.signal_count, signals.handles.data()},
-                 fence_.get());
+                 fence_.get(), !shares_buffers && images_.work.is_independent != 0);
   is_in_flight_ = true;
   timer.EndStage("submit");
 }

@@ -5,8 +5,8 @@
 #include <initializer_list>
 #include <span>
 
-#include "base/math.hpp"
 #include "base/stage_timer.hpp"
+#include "gpu/plan.hpp"
 #include "vulkan/buffer.hpp"
 
 namespace kiln::vulkan {
@@ -34,35 +34,31 @@ class Commands {
   // The last frame must have been waited for.
   void Begin(const ImageBindings& images = {});
   // Once a frame. The buffers become bindings 0 and up of every kernel.
-  void Bind(std::initializer_list<const Buffer*> bindings);
+  void Bind(std::initializer_list<BufferRange> bindings);
 
-  template <class Constants>
-  void Dispatch(const Kernel& kernel, const Constants& constants, Grid workgroups) {
-    static_assert(sizeof constants <= kMaxPushBytes);
-    Dispatch(kernel, &constants, sizeof constants, workgroups);
-  }
+  void Run(const gpu::Plan& plan);
   void Copy(VkBuffer from, VkBuffer to, std::span<const VkBufferCopy> regions);
   void Copy(const Buffer& from, VkImage to, VkImageLayout layout, const VkBufferImageCopy& region);
   void Copy(VkImage from, VkImageLayout layout, const Buffer& to, const VkBufferImageCopy& region);
   void Clear(const Buffer& buffer);
 
-  // Kernels that follow wait for those before, and see their results.
-  void Barrier();
-  // The same where either side copies or clears.
+  // Kernels, copies and clears that follow wait for those before, and see their results.
   void BarrierForCopies();
   // A barrier that also waits for the caller's work, and takes its images. Submit gives them back.
   void AcquireImages();
   // Names the work since the last stage, for timings.
   void EndStage(const char* name);
 
-  void Submit(StageTimer& timer);
+  // A frame that shares no buffer with others may overlap them, if the caller's work allows it.
+  void Submit(StageTimer& timer, bool shares_buffers = true);
   // When it returns, the CPU sees all results of what was submitted here.
   void Wait(StageTimer& timer);
 
  private:
   static constexpr uint32_t kMaxStages = 10;
 
-  void Dispatch(const Kernel& kernel, const void* constants, uint32_t size, Grid workgroups);
+  void AllocateDescriptors();
+  void Dispatch(const gpu::Step& step);
   void Barrier(VkPipelineStageFlags stages, VkAccessFlags writes, VkAccessFlags reads);
   [[nodiscard]] bool is_timed() const {
     return device_.times_stages() && commands_ == own_commands_;
@@ -78,6 +74,7 @@ class Commands {
   Owned<VkQueryPool> timestamps_;
   VkCommandBuffer own_commands_ = VK_NULL_HANDLE;
   VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
+  bool names_views_ = false;
 
   ImageBindings images_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;

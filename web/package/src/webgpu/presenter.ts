@@ -15,37 +15,46 @@ const code = /* wgsl */ `
   }
 
   @fragment fn copy(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let color = unpack4x8unorm(picture[u32(at.y) * width + u32(at.x)]);
-    if (!is_converted) { return color; }
-    return textureSampleLevel(cube, smoothly, (color.rgb * ${cubeSide - 1} + 0.5) / ${cubeSide}, 0);
+    let pixel = unpack4x8unorm(picture[u32(at.y) * width + u32(at.x)]);
+    var color = pixel.rgb;
+    if (is_converted) {
+      color = textureSampleLevel(cube, smoothly, (color * ${cubeSide - 1} + 0.5) / ${cubeSide}, 0).rgb;
+    }
+    // A canvas keeps colours multiplied by alpha.
+    return vec4f(color * pixel.a, pixel.a);
   }
 `;
 
 /** Draws RGBA words from a buffer to a canvas, in the display's colours. */
 export class Presenter {
   readonly #device: GPUDevice;
-  readonly #picture: GPUBuffer;
   readonly #width: number;
   #setup:
-    | { key: string; cube: GPUTexture; pipeline: GPURenderPipeline; bindings: GPUBindGroup }
+    | {
+        key: string;
+        picture: GPUBuffer;
+        cube: GPUTexture;
+        pipeline: GPURenderPipeline;
+        bindings: GPUBindGroup;
+      }
     | undefined;
 
-  constructor(device: GPUDevice, picture: GPUBuffer, width: number) {
+  constructor(device: GPUDevice, width: number) {
     this.#device = device;
-    this.#picture = picture;
     this.#width = width;
   }
 
-  record(commands: GPUCommandEncoder, target: GPUTexture, color: Color): void {
+  record(commands: GPUCommandEncoder, picture: GPUBuffer, target: GPUTexture, color: Color): void {
     const colorSpace = colorSpaceOf(color);
     const key = JSON.stringify(colorSpace ?? null);
-    if (this.#setup?.key !== key) {
+    if (this.#setup?.key !== key || this.#setup.picture !== picture) {
       this.close();
       const cube = this.#createCube(colorSpace);
       this.#setup = {
         key,
+        picture,
         cube,
-        ...this.#createPipeline(target.format, cube, colorSpace !== undefined),
+        ...this.#createPipeline(target.format, picture, cube, colorSpace !== undefined),
       };
     }
     const pass = commands.beginRenderPass({
@@ -80,6 +89,7 @@ export class Presenter {
 
   #createPipeline(
     format: GPUTextureFormat,
+    picture: GPUBuffer,
     cube: GPUTexture,
     isConverted: boolean,
   ): { pipeline: GPURenderPipeline; bindings: GPUBindGroup } {
@@ -92,7 +102,7 @@ export class Presenter {
       fragment: { module, constants, targets: [{ format }] },
     });
     const resources = [
-      { buffer: this.#picture },
+      { buffer: picture },
       cube.createView(),
       device.createSampler({ magFilter: 'linear', minFilter: 'linear' }),
     ];
