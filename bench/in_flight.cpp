@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "../cli/timing.hpp"
+#include "../cli/support/timing.hpp"
 #include "contender.hpp"
 #include "images.hpp"
 

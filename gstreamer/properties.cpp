@@ -3,10 +3,11 @@
 namespace kiln::gst {
 namespace {
 
-constexpr GEnumValue kDevices[] = {{KILN_BACKEND_CPU, "The CPU", "cpu"},
-                                   {KILN_BACKEND_VULKAN, "A Vulkan device", "vulkan"},
-                                   {KILN_BACKEND_AUTO, "A hardware GPU, or else the CPU", "auto"},
-                                   {}};
+constexpr GEnumValue kDevices[] = {
+    {KILN_BACKEND_CPU, "The CPU", "cpu"},
+    {KILN_BACKEND_VULKAN, "A Vulkan device", "vulkan"},
+    {KILN_BACKEND_AUTO, "A hardware GPU where that is faster, or else the CPU", "auto"},
+    {}};
 constexpr GEnumValue kEfforts[] = {{KILN_EFFORT_DEFAULT, "Fast", "default"},
                                    {KILN_EFFORT_BEST, "A better picture, more slowly", "best"},
                                    {}};
@@ -40,10 +41,9 @@ void InstallChoice(GObjectClass* type, guint id, const char* name, const char* h
 
 }  // namespace
 
-void Properties::InstallForDecoder(GObjectClass* type, kiln_codec codec) {
+void Properties::InstallForDecoder(GObjectClass* type, kiln_codec /*codec*/) {
   InstallNumber(type, kThreads, "threads", "Threads for codec work, or 0 for all cores");
-  if (codec == KILN_CODEC_PYROWAVE)
-    InstallChoice(type, kDevice, "device", "Where to work", "KilnDevice", kDevices);
+  InstallChoice(type, kDevice, "device", "Where to work", "KilnDevice", kDevices);
 }
 
 void Properties::InstallForEncoder(GObjectClass* type, kiln_codec codec) {

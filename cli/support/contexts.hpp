@@ -17,7 +17,7 @@ class Contexts {
     return cpu_ ? *cpu_ : cpu_.emplace(options);
   }
 
-  // A GPU that was asked for by name is passed on even to a codec that refuses it.
+  // Left to itself, the library codes ProRes in memory on the CPU.
   const Context& For(kiln_codec codec) {
     const bool may_use_gpu = options_.backend == KILN_BACKEND_AUTO && codec == KILN_CODEC_PYROWAVE;
     if (!may_use_gpu && options_.backend != KILN_BACKEND_VULKAN) return cpu();

@@ -44,10 +44,15 @@ TEST_F(Gstreamer, QtdemuxToOurDecoderGivesTheToolsPictures) {
 }
 
 TEST_F(Gstreamer, OurEncoderToQtmuxGivesAMovieThatFfmpegReads) {
-  for (const std::string profile : {"proxy", "hq", "4444xq"}) {
+  for (const auto& [profile, device] : {std::pair<std::string, std::string>{"proxy", "cpu"},
+                                        {"hq", "auto"},
+                                        {"lt", "vulkan"},
+                                        {"4444xq", "cpu"}}) {
     Launch(Source("format=I422_10LE,colorimetry=bt709") +
            " ! tee name=t ! queue ! filesink location=source t. ! queue ! kilnproresenc profile=" +
-           profile + " ! qtmux ! filesink location=out.mov");
+           profile + " device=" + device + " ! qtmux ! filesink location=out.mov");
+    Launch("filesrc location=out.mov ! qtdemux ! kilnproresdec device=" + device +
+           " ! video/x-raw,format=I422_10LE ! filesink location=ours");
     Must("framekiln verify --strict out.mov");
     EXPECT_THAT(
         Must("ffprobe -v error -show_entries stream=profile,r_frame_rate,nb_frames,color_space -of "
@@ -57,6 +62,8 @@ TEST_F(Gstreamer, OurEncoderToQtmuxGivesAMovieThatFfmpegReads) {
         "ffmpeg -v error -y -f rawvideo -pix_fmt yuv422p10le -s 192x96 -i source -strict -1 "
         "source.y4m && ffmpeg -v error -xerror -y -i out.mov -strict -1 back.y4m && framekiln "
         "compare source.y4m back.y4m --min-psnr 45");
+    Ffmpeg("-f rawvideo -pix_fmt yuv422p10le -s 192x96 -i ours -strict -1 ours.y4m");
+    Must("framekiln compare source.y4m ours.y4m --min-psnr 45");
   }
 }
 

@@ -15,6 +15,20 @@ class ProresWriting : public ProresShellTest {
   }
 };
 
+TEST_F(ProresWriting, TakesTheGpuOnlyWhenAskedByName) {
+  MakeVideo("in.y4m", "-pix_fmt yuv422p10le -vf setfield=tff", "176x96", 3);
+  EXPECT_THAT(Sh("framekiln encode in.y4m -o cpu.mov"), Exits(0, "thread"));
+  EXPECT_THAT(Must("framekiln encode in.y4m -o gpu.mov --device vulkan"),
+              testing::Not(testing::HasSubstr("thread")));
+  Must("framekiln verify gpu.mov && framekiln compare in.y4m gpu.mov --min-psnr 50");
+  ExpectAsFfmpeg("gpu.mov");
+  EXPECT_THAT(Must("framekiln decode gpu.mov -o gpu.y4m --device vulkan"),
+              testing::Not(testing::HasSubstr("thread")));
+  Must("framekiln compare gpu.mov gpu.y4m --min-psnr 66");
+  EXPECT_THAT(Sh("framekiln encode in.y4m -o best.mov --device vulkan --effort best"),
+              Exits(1, "on the CPU"));
+}
+
 TEST_F(ProresWriting, EveryProfileInEveryContainer) {
   MakeVideo("in.mkv",
             "-c:v ffv1 -vf format=yuv422p12le,"
@@ -106,7 +120,6 @@ TEST_F(ProresWriting, OptionsReachTheFrames) {
   EXPECT_THAT(Buffer(&frame[28], &frame[156]), testing::Each(9));
   EXPECT_THAT(Sh("framekiln encode in.y4m -o b.mov --weights 4,4"), Exits(2, "64 weights"));
   EXPECT_THAT(Sh("framekiln encode in.y4m -o b.pwv1 --profile hq"), Exits(2, ".mov"));
-  EXPECT_THAT(Sh("framekiln encode in.y4m -o b.mov --device vulkan"), Exits(1, "on the CPU"));
   EXPECT_THAT(Sh("framekiln encode in.y4m -o - --format mkv | framekiln decode - --format null"),
               Exits(0, "decoded 1 frame"));
 }

@@ -37,9 +37,11 @@ class QuickTime : public FootageTest {
     EXPECT_EQ(Probe(path, "packet=pts"), times);
     EXPECT_EQ(Probe(path, "stream_tags=timecode"), TimecodeAt(info, 0));
     const nlohmann::json facts = Info(path);
-    EXPECT_EQ(Probe(path, "stream=r_frame_rate"), facts["frame_rate"]);
-    EXPECT_EQ(Probe(path, "stream=color_primaries"), facts["color"]["primaries"]);
-    EXPECT_EQ(Probe(path, "frame=color_space -read_intervals %+#1"), facts["color"]["matrix"]);
+    EXPECT_EQ(Probe(path, "stream=r_frame_rate"), facts["frame_rate"].get<std::string>());
+    EXPECT_EQ(Probe(path, "stream=color_primaries"),
+              facts["color"]["primaries"].get<std::string>());
+    EXPECT_EQ(Probe(path, "frame=color_space -read_intervals %+#1"),
+              facts["color"]["matrix"].get<std::string>());
     EXPECT_TRUE(Demuxed(path, "video") == frames);
     EXPECT_THAT(Must("cat caps"),
                 HasSubstr("framerate=(fraction)" + facts["frame_rate"].get<std::string>()));
@@ -70,7 +72,7 @@ class QuickTime : public FootageTest {
         {"quad", {"FL", "FR", "BL", "BR"}},
         {"5.1(side)", {"FL", "FR", "FC", "LFE", "SL", "SR"}},
         {"7.1", {"FL", "FR", "FC", "LFE", "BL", "BR", "SL", "SR"}}};
-    const std::string layout = Probe(path, "stream=channel_layout", "a");
+    std::string layout = Probe(path, "stream=channel_layout", "a");
     if (!layouts.contains(layout)) return layout;
     const std::vector<std::string>& speakers = layouts.at(layout);
     const Buffer sound = SoundOf(path);

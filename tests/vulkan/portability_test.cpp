@@ -37,7 +37,10 @@ TEST_F(VulkanPortability, TooManyWorkgroupsAreRefusedWhenTheCodecIsMade) {
   driver_.ChangeProperties([](auto& gpu) { gpu.limits.maxComputeWorkGroupCount[0] = 20; });
   const Context context = driver_.MakeContext();
   EXPECT_TRUE(IsOnGpu(Decoder(context, stream_)));
-  EXPECT_FALSE(IsOnGpu(Decoder(context, PyrowaveStream(512, 512))));
+  const Decoder large(context, PyrowaveStream(512, 512));
+  EXPECT_FALSE(IsOnGpu(large));
+  EXPECT_EQ(large.Describe().backend, KILN_BACKEND_CPU);
+  EXPECT_EQ(Decoder(context, stream_).Describe().backend, KILN_BACKEND_VULKAN);
   EXPECT_TRUE(IsOnGpu(Encoder(context, stream_)));
   EXPECT_FALSE(IsOnGpu(Encoder(context, PyrowaveStream(512, 512))));
 }

@@ -42,7 +42,8 @@ for (const [extension, format, size, budget, profile] of jobs) {
       const source = { size, format: ffmpegName(format), frames: 1 };
       const options = [
         ...(budget ? ['--bytes-per-frame', String(budget)] : []),
-        ...(profile ? ['--profile', profile] : []),
+        // The tool would take a small picture for BT.601, and convert it for PyroWave.
+        ...(profile ? ['--profile', profile] : ['--matrix', 'bt709']),
       ];
       const path = transcoded(
         footage(`${name}.nut`, source, '-c:v', 'rawvideo'),
