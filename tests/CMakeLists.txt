@@ -113,23 +113,9 @@ add_test(NAME ExportedSymbols COMMAND sh -c
 
 if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   find_package(nlohmann_json REQUIRED)
-  kiln_add_tests(kiln_tool_tests
-    tool/changes_test.cpp
-    tool/checking_test.cpp
-    tool/files_test.cpp
-    tool/footage_test.cpp
-    tool/labels_test.cpp
-    tool/limits_test.cpp
-    tool/live_test.cpp
-    tool/odd_input_test.cpp
-    tool/prores_decode_test.cpp
-    tool/prores_encode_test.cpp
-    tool/pyrowave_test.cpp
-    tool/quicktime_test.cpp
-    tool/shell.cpp
-    tool/sound_and_time_test.cpp
-    tool/streaming_test.cpp
-  )
+  file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "(gstreamer|package)_test")
+  kiln_add_tests(kiln_tool_tests ${sources})
   target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
   add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench
     decode_file encode_file play_movie record_movie udp_stream vulkan_client)

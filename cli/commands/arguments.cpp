@@ -1,18 +1,11 @@
 #include "commands/arguments.hpp"
 
-#include <map>
-#include <regex>
-
 #include <CLI/CLI.hpp>
-
-extern "C" {
-#include <libavutil/parseutils.h>
-}
 
 #include "commands/commands.hpp"
 #include "commands/help_files.hpp"
+#include "commands/option_groups.hpp"
 #include "commands/option_kinds.hpp"
-#include "ffmpeg/pixel_formats.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -26,227 +19,14 @@ constexpr const char* kNotes = R"(Examples:
 Each command has a --help of its own.
 Exit status: 0 done, 1 failed or damaged input, 2 wrong usage.)";
 
-constexpr const char* kEncodeExamples = R"(Examples:
-  framekiln encode clip.mp4 -o proxy.mov --profile proxy
-  framekiln encode shot.%04d.exr -o shot.mov --frame-rate 24 --transfer srgb
-  framekiln encode film.mxf -o part2.mov --start 1000 --frames 1000
-  framekiln encode game.mp4 -o game.pwv1 --bitrate 200M)";
-
-constexpr const char* kDecodeExamples = R"(Examples:
-  framekiln decode clip.mov -o frames/%06d.png
-  framekiln decode clip.mov -o still.tiff --start 100 --frames 1
-  framekiln decode game.pwv1 -o - | ffplay -)";
-
-void AddDevice(CLI::App& app, kiln_context_options& context) {
-  const auto set = [&context](const std::string& text) {
-    std::smatch parts;
-    if (!std::regex_match(text, parts, std::regex(R"(auto|cpu|vulkan(?::(\d{1,4}))?)"))) {
-      throw CLI::ValidationError("--device", text + " is not auto, cpu, vulkan or vulkan:N");
-    }
-    context.backend = text == "auto" ? KILN_BACKEND_AUTO : KILN_BACKEND_VULKAN;
-    if (text == "cpu") context.backend = KILN_BACKEND_CPU;
-    if (parts[1].matched) context.gpu_id = std::stoi(parts[1]) + 1;
-  };
-  app.add_option_function<std::string>("--device", set,
-                                       "Where to work; see `devices`. Default: auto")
-      ->type_name("auto|cpu|vulkan[:N]");
-  AddNumber(app, "--threads", context.threads, 0U, 1024U, "a count of threads up to 1024",
-            "Threads for codec work. Default: all cores");
-}
-
-void AddInput(CLI::App& app, Options& options, const char* name = "input") {
-  app.add_option(name, options.input.path, "A video, an image, numbered images, or - for a pipe")
-      ->type_name("FILE")
-      ->required();
-  AddAmount(app, "--max-pixels", options.input.max_pixels,
-            "Refuse larger pictures. Default: 8192 x 8192");
-}
-
-void AddReading(CLI::App& app, Options& options, const char* name = "input") {
-  AddInput(app, options, name);
-  AddDevice(app, options.context);
-  InputOptions& input = options.input;
-  AddNumber<int64_t>(app, "--start", input.start, 0, INT64_MAX / 2,
-                     "a frame's number, such as 0 or 240", "The first frame to read, from 0");
-  AddNumber<int64_t>(app, "--frames", input.frames, 1, INT64_MAX,
-                     "a count of frames, such as 1 or 240", "The most frames to read");
-  AddChoice<uint32_t>(
-      app, "--matrix", input.color.matrix,
-      {{"bt601", KILN_MATRIX_BT601}, {"bt709", KILN_MATRIX_BT709}, {"bt2020", KILN_MATRIX_BT2020}},
-      "Override the input's matrix; for RGB, the one to convert to");
-  AddChoice<uint32_t>(app, "--primaries", input.color.primaries,
-                      {{"bt709", KILN_PRIMARIES_BT709},
-                       {"bt2020", KILN_PRIMARIES_BT2020},
-                       {"p3", AVCOL_PRI_SMPTE432},
-                       {"ntsc", AVCOL_PRI_SMPTE170M},
-                       {"pal", AVCOL_PRI_BT470BG}},
-                      "Override the input's primaries");
-  AddChoice<uint32_t>(app, "--transfer", input.color.transfer,
-                      {{"bt709", KILN_TRANSFER_BT709},
-                       {"srgb", KILN_TRANSFER_SRGB},
-                       {"pq", KILN_TRANSFER_PQ},
-                       {"hlg", KILN_TRANSFER_HLG},
-                       {"linear", AVCOL_TRC_LINEAR}},
-                      "Override the input's curve; for linear light such as EXR, the one to apply");
-  AddChoice<kiln_range>(app, "--range", input.color.range,
-                        {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
-                        "Override the input's range; for RGB, the one to convert to");
-}
-
-void AddFrameRate(CLI::App& app, AVRational& rate) {
-  const auto set = [&rate](const std::string& text) {
-    // People write these for the rates of NTSC, which they only come near.
-    const std::map<std::string, int> ntsc{{"23.976", 24}, {"23.98", 24}, {"29.97", 30},
-                                          {"47.95", 48},  {"59.94", 60}, {"119.88", 120}};
-    if (ntsc.contains(text)) {
-      rate = {1000 * ntsc.at(text), 1001};
-    } else if (av_parse_video_rate(&rate, text.c_str()) < 0) {
-      throw CLI::ValidationError("--frame-rate",
-                                 text + " is not a rate such as 24, 29.97 or 30000/1001");
-    }
-  };
-  app.add_option_function<std::string>(
-         "--frame-rate", set,
-         "Show the same frames at this rate. Default: the input's timing, or 25 for images")
-      ->type_name("RATE");
-}
-
-void AddWriting(CLI::App& app, Options& options, const char* files,
-                const std::vector<std::string>& formats) {
-  app.add_option("-o,--output", options.output.path, fmt::format("{}, or - for a pipe", files))
-      ->type_name("FILE");
-  AddWord(app, "--format", options.output.format, formats,
-          "Instead of going by the output's name; null does the work and writes nothing");
-  AddFrameRate(app, options.input.frame_rate);
-  app.add_flag("-f,--force", options.output.rule.force, "Replace an existing output");
-  app.add_flag("-q,--quiet", options.quiet, "Print only errors");
-}
-
-CLI::Option* AddPacketSize(CLI::App& app, auto& target, const char* help) {
-  return AddNumber(app, "--packet-size", target, uint32_t{KILN_MIN_PACKET_SIZE}, 1U << 30,
-                   "a count of bytes from 64 up", help);
-}
-
-void AddEncoding(CLI::App& app, EncodeOptions& encode) {
-  AddAmount(
-      app, "--bytes-per-frame", encode.bytes_per_frame,
-      "No frame is larger, alpha aside. Default: the profile's size, or for PyroWave 400k at 1080p")
-      ->excludes(
-          AddAmount(app, "--bitrate", encode.bits_per_second, "In bits a second, such as 200M"));
-  AddChoice<kiln_chroma>(app, "--chroma", encode.chroma,
-                         {{"420", KILN_CHROMA_420}, {"444", KILN_CHROMA_444}},
-                         "PyroWave's subsampling. Default: the least that keeps the input's");
-  AddPacketSize(app, encode.encoder.max_block_size,
-                "Keep each PyroWave block within a packet of this many bytes");
-  AddChoice<kiln_effort>(app, "--effort", encode.encoder.effort,
-                         {{"default", KILN_EFFORT_DEFAULT}, {"best", KILN_EFFORT_BEST}},
-                         "best gives a better picture in the same bytes, more slowly");
-}
-
-void AddWeights(CLI::App& app, EncodeOptions& encode) {
-  const auto set = [&encode](const std::string& text) {
-    encode.encoder.flat_weights = text == "flat" ? 1 : 0;
-    if (text == "flat" || text == "apple") return;
-    for (const std::string& number : CLI::detail::split(text, ',')) {
-      int weight = 0;
-      const bool is_weight = CLI::detail::lexical_cast(CLI::detail::trim_copy(number), weight) &&
-                             weight >= 2 && weight <= 63;
-      if (!is_weight)
-        throw CLI::ValidationError("--weights",
-                                   number + " is not apple, flat or a weight from 2 to 63");
-      encode.weights.push_back(static_cast<uint8_t>(weight));
-    }
-    if (encode.weights.size() != 64 && encode.weights.size() != 128) {
-      throw CLI::ValidationError("--weights", "give 64 weights, or 128 for luma and then chroma");
-    }
-  };
-  app.add_option_function<std::string>("--weights", set,
-                                       "ProRes's matrices, row by row. Default: apple")
-      ->type_name("apple|flat|W,W,...");
-}
-
-void AddProres(CLI::App& app, EncodeOptions& encode) {
-  AddChoice<kiln_profile>(app, "--profile", encode.profile,
-                          {{"proxy", KILN_PROFILE_PROXY},
-                           {"lt", KILN_PROFILE_LT},
-                           {"standard", KILN_PROFILE_STANDARD},
-                           {"hq", KILN_PROFILE_HQ},
-                           {"4444", KILN_PROFILE_4444},
-                           {"4444xq", KILN_PROFILE_4444_XQ}},
-                          "ProRes's profile. Default: hq, or 4444 for alpha or 4:4:4");
-  AddChoice<uint32_t>(app, "--alpha", encode.alpha_depth, {{"none", 0}, {"8", 8}, {"16", 16}},
-                      "The bits of ProRes's alpha. Default: enough for the input's");
-  AddChoice<kiln_field_order>(app, "--field-order", encode.field_order,
-                              {{"progressive", KILN_PROGRESSIVE},
-                               {"top", KILN_TOP_FIELD_FIRST},
-                               {"bottom", KILN_BOTTOM_FIELD_FIRST}},
-                              "Override the input's, for ProRes");
-  AddChoice<uint32_t>(app, "--slice-width", encode.encoder.slice_width,
-                      {{"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}},
-                      "ProRes's, in macroblocks. Default: 8");
-  AddWeights(app, encode);
-}
-
-void AddPixelFormat(CLI::App& app, Options& options) {
-  const auto set = [&options](const std::string& name) {
-    options.pixel_format = FormatNamed(name);
-    if (options.pixel_format) return;
-    std::string known = NameOf(KILN_FORMAT_V210);
-    for (const auto& [format, unused] : AvFormats()) known += " " + NameOf(format);
-    throw CLI::ValidationError("--pixel-format", name + " is not one of " + known);
-  };
-  app.add_option_function<std::string>("--pixel-format", set,
-                                       "By FFmpeg's name, such as nv12. Default: the stream's own")
-      ->type_name("NAME");
-}
-
-void AddLink(CLI::App& app, std::optional<LinkOptions>& chosen) {
-  const auto link = std::make_shared<LinkOptions>();
-  constexpr const char* kShare = "a share from 0 to 1";
-  CLI::Option* loss = AddNumber(app, "--loss", link->loss, 0.0, 1.0, kShare,
-                                "Show PyroWave through a link that loses this share of packets")
-                          ->type_name("SHARE");
-  AddPacketSize(app, link->packet_size, "The link's, in bytes. Default: 1200")->needs(loss);
-  AddNumber<uint64_t>(app, "--seed", link->seed, 0, UINT64_MAX, "a whole number",
-                      "Chooses which packets are lost")
-      ->needs(loss);
-  AddNumber(app, "--min-share", link->min_share, 0.0, 1.0, kShare,
-            "The share of its blocks that a frame needs. Default: 0.9")
-      ->type_name("SHARE")
-      ->needs(loss);
-  app.add_flag("--conceal", link->conceal,
-               "Fill losses from the last frame where the picture is still")
-      ->needs(loss);
-  app.parse_complete_callback([link, loss, &chosen] {
-    if (*loss) chosen = *link;
-  });
-}
-
 using Command = ExitStatus (*)(const Options&);
 
 void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   const auto add = [&](const char* name, const char* help, Command command) -> CLI::App& {
     return *app.add_subcommand(name, help)->callback([&chosen, command] { chosen = command; });
   };
-  CLI::App& encode = add("encode", "Encode a video", Encode);
-  encode.footer(kEncodeExamples);
-  AddReading(encode, options);
-  AddWriting(encode, options,
-             "A .pwv1 file for PyroWave; a .mov, .mxf, .mkv or bare .icpf file for ProRes",
-             {"pwv1", "mov", "mxf", "mkv", "icpf", "null"});
-  AddEncoding(encode, options.encode);
-  AddProres(encode, options.encode);
-
-  CLI::App& decode = add("decode", "Decode a video to Y4M, raw planes or images", Decode);
-  decode.footer(kDecodeExamples);
-  AddReading(decode, options);
-  AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
-             {"y4m", "raw", "png", "tiff", "dpx", "null"});
-  AddPixelFormat(decode, options);
-  AddChoice<uint32_t>(decode, "--size", options.input.reduction,
-                      {{"full", 1}, {"half", 2}, {"quarter", 4}},
-                      "Of ProRes's pictures, each way; smaller is faster");
-  AddLink(decode, options.input.link);
+  AddEncodeOptions(add("encode", "Encode a video", Encode), options);
+  AddDecodeOptions(add("decode", "Decode a video to Y4M, raw planes or images", Decode), options);
 
   CLI::App& info = add("info", "Describe a video", Info);
   AddInput(info, options);

@@ -1,0 +1,25 @@
+// The options of encode and decode, in groups that other commands share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+
+#include "commands/commands.hpp"
+
+namespace kiln::cli {
+
+void AddInput(CLI::App& app, Options& options, const char* name = "input");
+// The input, with the device, the range and the labels that override its own.
+void AddReading(CLI::App& app, Options& options, const char* name = "input");
+void AddWriting(CLI::App& app, Options& options, const char* files,
+                const std::vector<std::string>& formats);
+void AddEncoding(CLI::App& app, EncodeOptions& encode);
+void AddProres(CLI::App& app, EncodeOptions& encode);
+void AddPixelFormat(CLI::App& app, Options& options);
+
+void AddEncodeOptions(CLI::App& encode, Options& options);
+void AddDecodeOptions(CLI::App& decode, Options& options);
+
+}  // namespace kiln::cli
