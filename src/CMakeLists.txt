@@ -14,8 +14,10 @@ add_library(kiln_objects OBJECT
   codec/rate_control.cpp
   gpu/arguments.cpp
   gpu/converter.cpp
+  gpu/scaler.cpp
   picture/color.cpp
   picture/picture_copier.cpp
+  picture/picture_load.cpp
   picture/picture_rows.cpp
   picture/picture_view.cpp
   picture/pixel_format.cpp
@@ -24,6 +26,10 @@ add_library(kiln_objects OBJECT
   picture/row_filters.cpp
   picture/row_pack.cpp
   picture/row_unpack.cpp
+  picture/scale_kernels.cpp
+  picture/scale_taps.cpp
+  picture/scaler.cpp
+  picture/scaling.cpp
   prores/codec.cpp
   prores/cpu/concealment.cpp
   prores/cpu/dct.cpp
@@ -34,6 +40,7 @@ add_library(kiln_objects OBJECT
   prores/cpu/row_decoder.cpp
   prores/cpu/row_transformer.cpp
   prores/cpu/sample_rows.cpp
+  prores/cpu/scaled_rows.cpp
   prores/cpu/symbol_table.cpp
   prores/cpu/trellis.cpp
   prores/dct_plan.cpp
@@ -114,6 +121,7 @@ if(KILN_WITH_VULKAN)
     pyrowave/gpu/shaders/place.comp
     WITH_VIEWS
     gpu/shaders/convert.comp
+    gpu/shaders/scale.comp
     prores/gpu/shaders/alpha.comp
     prores/gpu/shaders/colors.comp
     prores/gpu/shaders/conceal.comp

@@ -18,6 +18,7 @@ add_library(kiln_test_support STATIC
   model/prores_bits.cpp
   model/prores_frame.cpp
   model/pyrowave_frame.cpp
+  model/scaler.cpp
   model/wavelet.cpp
   support/files.cpp
   support/guarded.cpp
@@ -56,7 +57,10 @@ kiln_add_tests(kiln_library_tests
   golden/golden_test.cpp
   movie/reading_test.cpp
   movie/recording_test.cpp
+  picture/coded_scaling_test.cpp
   picture/conversion_test.cpp
+  picture/formats_test.cpp
+  picture/scaling_test.cpp
   prores/accuracy_test.cpp
   prores/damage_test.cpp
   prores/decoder_test.cpp

@@ -30,7 +30,9 @@ AVPixelFormat WithoutRange(AVPixelFormat format) {
 }
 
 std::optional<kiln_pixel_format> FormatNamed(const std::string& name) {
-  if (name == NameOf(KILN_FORMAT_V210)) return KILN_FORMAT_V210;
+  for (const kiln_pixel_format format : PixelFormats()) {
+    if (name == NameOf(format)) return format;
+  }
   return FromAv(av_get_pix_fmt(name.c_str()));
 }
 
@@ -67,7 +69,7 @@ FormatTraits::FormatTraits(AVPixelFormat format) {
 FormatTraits::FormatTraits(kiln_pixel_format format) {
   const kiln_format_info info = Describe(format);
   chroma = info.chroma;
-  depth = info.bit_depth;
+  depth = std::min(info.bit_depth, 16U);
   is_rgb = info.is_rgb != 0;
   // FFmpeg takes the top two bits of x2bgr10 for padding.
   has_alpha = info.alpha_depth >= 8;

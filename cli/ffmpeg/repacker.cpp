@@ -15,8 +15,10 @@ namespace kiln::cli {
 namespace {
 
 AVPixelFormat SharedFormatFor(AVPixelFormat format, bool adds_alpha) {
-  // FFmpeg leaves the top bits of this one undefined, where the library reads alpha.
-  if (const auto shared = FromAv(format); shared && shared != KILN_FORMAT_RGB10A2 && !adds_alpha)
+  // FFmpeg leaves RGB10A2's top bits undefined, where the library reads alpha. Its grey may have a
+  // limited range, and the library's may not.
+  const auto shared = FromAv(format);
+  if (shared && shared != KILN_FORMAT_RGB10A2 && Describe(*shared).is_gray == 0 && !adds_alpha)
     return format;
   const FormatTraits traits(format);
   const bool has_alpha = traits.has_alpha || adds_alpha;

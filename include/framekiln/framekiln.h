@@ -167,7 +167,16 @@ typedef enum kiln_layout KILN_INT {
   KILN_LAYOUT_RGBA = 12,
   KILN_LAYOUT_BGRA = 13,
   /* A 32-bit word a pixel, with red in its lowest 10 bits and alpha in its highest 2. */
-  KILN_LAYOUT_RGB10A2 = 14
+  KILN_LAYOUT_RGB10A2 = 14,
+  /* As KILN_LAYOUT_RGB, with blue first. */
+  KILN_LAYOUT_BGR = 15,
+  /* One plane of full-range luma, at 8 to 16 bits. It is read as R'G'B' whose parts are equal. */
+  KILN_LAYOUT_GRAY = 16,
+  /* R'G'B' in floats of 16 or 32 bits, from 0 for black to 1 for white, on the picture's own curve.
+   * Other values are clamped, and NaN is read as 0. */
+  KILN_LAYOUT_RGB_FLOAT = 17,
+  KILN_LAYOUT_BGR_FLOAT = 18,
+  KILN_LAYOUT_RGBA_FLOAT = 19
 } kiln_layout;
 
 /* A layout at a bit depth. Words are little-endian. */
@@ -186,6 +195,9 @@ typedef uint32_t kiln_pixel_format;
 #define KILN_FORMAT_BGRA KILN_FORMAT(KILN_LAYOUT_BGRA, 8)
 #define KILN_FORMAT_RGBA16 KILN_FORMAT(KILN_LAYOUT_RGBA, 16)
 #define KILN_FORMAT_RGB10A2 KILN_FORMAT(KILN_LAYOUT_RGB10A2, 10)
+#define KILN_FORMAT_GRAY KILN_FORMAT(KILN_LAYOUT_GRAY, 8)
+#define KILN_FORMAT_RGBA_HALF KILN_FORMAT(KILN_LAYOUT_RGBA_FLOAT, 16)
+#define KILN_FORMAT_RGBA_FLOAT KILN_FORMAT(KILN_LAYOUT_RGBA_FLOAT, 32)
 
 typedef enum kiln_chroma KILN_INT {
   KILN_CHROMA_420 = 0,
@@ -202,10 +214,13 @@ typedef struct kiln_format_info {
   uint32_t bit_depth;
   /* 0 without alpha. */
   uint32_t alpha_depth;
+  /* Nonzero for grey too, which has neither a matrix nor a range. */
   uint32_t is_rgb;
   uint32_t plane_count;
   /* As FFmpeg names it, or would, such as "yuv422p10le". */
   char name[20];
+  uint32_t is_float;
+  uint32_t is_gray;
 } kiln_format_info;
 
 KILN_API kiln_status kiln_format_describe(kiln_pixel_format format, kiln_format_info* info);
@@ -260,6 +275,14 @@ typedef struct kiln_plane {
   size_t size;
 } kiln_plane;
 
+/* In pixels, from the top left corner. */
+typedef struct kiln_rectangle {
+  uint32_t x;
+  uint32_t y;
+  uint32_t width;
+  uint32_t height;
+} kiln_rectangle;
+
 typedef struct kiln_picture {
   uint32_t struct_size;
   kiln_pixel_format format;
@@ -269,6 +292,10 @@ typedef struct kiln_picture {
   kiln_color color;
   kiln_field_order field_order;
   kiln_plane planes[4];
+  /* For a picture that is encoded or converted: only this part is read, and it is scaled to the
+   * size of the stream or of the other picture. To scale the whole picture, give its own size.
+   * Default: the sizes must be equal. docs/library.md describes the filter. */
+  kiln_rectangle crop;
 } kiln_picture;
 
 /* The bytes that the planes of a picture of this format, width and height take back to back. */
@@ -281,8 +308,8 @@ KILN_API kiln_status kiln_picture_attach(kiln_picture* picture, void* data, size
  * otherwise BT.709's. Its planes are not used. 0 for NULL. */
 KILN_API uint32_t kiln_picture_matrix(const kiln_picture* picture);
 
-/* Copies a picture to another of its size, on the CPU. Converts pixel format, matrix, range and
- * siting; what `to` leaves unknown of these follows `from`, and is filled in. Each field of an
+/* Copies a picture, or scales its crop, to another on the CPU. Converts pixel format, matrix, range
+ * and siting; what `to` leaves unknown of these follows `from`, and is filled in. Each field of an
  * interlaced picture is converted by itself. A change of primaries or of curve is refused, except
  * among those of standard-range video. */
 KILN_API kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from,
@@ -359,7 +386,8 @@ typedef struct kiln_stream_info {
 /* Completes a stream for encoding pictures like this one, so that it loses least of them. The
  * planes are not used. Set the codec, and whatever you want of profile, alpha_depth, is_opaque,
  * bit_depth, field_order and color. This sets the rest of those, the size and the subsampling.
- * RGB that states neither primaries nor curve is taken for BT.709. */
+ * RGB that states neither primaries nor curve is taken for BT.709. For a picture with a crop, a
+ * size that the stream has already is kept, and otherwise it is the crop's. */
 KILN_API kiln_status kiln_stream_fit(kiln_stream_info* stream, const kiln_picture* picture);
 
 /* Reads a frame's header. Safe on untrusted bytes, as every function that takes a frame is. */
@@ -412,9 +440,14 @@ typedef struct kiln_decoder_info {
 KILN_API kiln_status kiln_decoder_describe(const kiln_decoder* decoder, const void* frame,
                                            size_t size, kiln_decoder_info* info);
 
-/* Decodes one frame into a picture of any pixel format, and of the stream's size unless prores.h
- * allows less. Y'CbCr keeps the stream's matrix and range. Where nothing states a matrix, it is
- * that of kiln_picture_matrix for the stream's size. Alpha that the stream lacks comes out opaque.
+/* From now on, scales this part of each frame to the size of the picture that it is decoded into.
+ * NULL ends that. Damage to parts of a frame that are not needed may go unreported. */
+KILN_API kiln_status kiln_decoder_set_crop(kiln_decoder* decoder, const kiln_rectangle* crop);
+
+/* Decodes one frame into a picture of any pixel format. Without a crop, that has the stream's size
+ * unless prores.h allows less. Y'CbCr keeps the stream's matrix and range. Where nothing states a
+ * matrix, it is that of kiln_picture_matrix for the stream's size. Alpha that the stream lacks
+ * comes out opaque.
  */
 KILN_API kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
                                  kiln_picture* picture);
@@ -485,9 +518,9 @@ KILN_API kiln_status kiln_encoder_create(kiln_context* context, const kiln_strea
 KILN_API void kiln_encoder_destroy(kiln_encoder* encoder);
 KILN_API kiln_status kiln_encoder_describe(const kiln_encoder* encoder, kiln_encoder_info* info);
 
-/* Encodes a picture of the stream's size and of any pixel format, and sets *size to the frame's
- * bytes. The buffer must hold the budget and max_alpha_size, or else max_frame_size. options may be
- * NULL.
+/* Encodes a picture of any pixel format, which has the stream's size or a crop, and sets *size to
+ * the frame's bytes. The buffer must hold the budget and max_alpha_size, or else max_frame_size.
+ * options may be NULL.
  *
  * Colour that the stream leaves unknown follows the picture. Where the two differ in matrix, range,
  * siting or subsampling, the samples are converted. Where they differ in primaries or curve, other

@@ -166,6 +166,10 @@ class Decoder {
     return info;
   }
 
+  void SetCrop(const std::optional<kiln_rectangle>& crop) {
+    Check(kiln_decoder_set_crop(get(), crop ? &*crop : nullptr));
+  }
+
   // Damage still gives a picture, so it is returned as a description instead of being thrown.
   [[nodiscard]] std::optional<std::string> DecodeDespiteDamage(std::span<const uint8_t> frame,
                                                                kiln_picture& picture) {

@@ -119,6 +119,8 @@ typedef struct kiln_vulkan_picture {
   VkDeviceSize buffer_size;
   /* Encoding reads it, and decoding sets it. */
   kiln_field_order field_order;
+  /* For encoding, as in kiln_picture. Decoders follow kiln_decoder_set_crop. */
+  kiln_rectangle crop;
 } kiln_vulkan_picture;
 
 /* ---- Work ---- */

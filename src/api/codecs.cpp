@@ -3,6 +3,7 @@
 #include "api/pictures.hpp"
 #include "api/streams.hpp"
 #include "picture/color.hpp"
+#include "picture/scaling.hpp"
 #include "prores/codec.hpp"
 #include "pyrowave/codec.hpp"
 
@@ -33,9 +34,13 @@ kiln_backend BackendOf(const Stream<Coder>& stream) {
   return is_on_gpu ? KILN_BACKEND_VULKAN : KILN_BACKEND_CPU;
 }
 
-kiln_stream_info Fitted(kiln_stream_info stream, const PictureView& picture) {
-  stream.width = picture.width;
-  stream.height = picture.height;
+kiln_stream_info Fitted(kiln_stream_info stream, const kiln_picture& callers) {
+  PictureView picture = PictureView::ShapeOf(callers);
+  picture.crop = CropOf(callers);
+  if (!picture.crop || stream.width == 0 || stream.height == 0) {
+    stream.width = picture.crop ? picture.crop->width : callers.width;
+    stream.height = picture.crop ? picture.crop->height : callers.height;
+  }
   stream.color = Merge(stream.color, YcbcrColorOf(picture));
   stream.found_color = {};
   CheckColor(stream.color);
@@ -48,10 +53,10 @@ kiln_stream_info Fitted(kiln_stream_info stream, const PictureView& picture) {
   return stream;
 }
 
-PictureView TargetOf(const kiln_decoder& decoder, const kiln_picture* picture) {
+template <class Coder>
+PictureView ViewFor(const Coder& coder, const kiln_picture* picture, kiln_status too_small) {
   const kiln_picture ours = ReadStruct(picture, "picture");
-  decoder.CheckShapeOf(ours);
-  return PictureView::Of(ours, KILN_ERROR_BUFFER_TOO_SMALL);
+  return coder.Accept(PictureView::Of(ours, too_small), ours);
 }
 
 }  // namespace
@@ -81,7 +86,7 @@ kiln_status kiln_probe(kiln_codec codec, const void* frame, size_t size, kiln_st
 
 kiln_status kiln_stream_fit(kiln_stream_info* stream, const kiln_picture* picture) {
   return Guard([&] {
-    const auto shape = kiln::PictureView::ShapeOf(kiln::ReadStruct(picture, "picture"));
+    const kiln_picture shape = kiln::ReadStruct(picture, "picture");
     WriteStruct(kiln::Fitted(kiln::ReadStruct(stream, "stream"), shape), stream, "stream");
   });
 }
@@ -124,12 +129,21 @@ kiln_status kiln_decoder_describe(const kiln_decoder* decoder, const void* frame
   });
 }
 
+kiln_status kiln_decoder_set_crop(kiln_decoder* decoder, const kiln_rectangle* crop) {
+  return Guard([&] {
+    Require(decoder, "decoder");
+    if (crop != nullptr) kiln::CheckCrop(*crop, kiln::SizeOf(decoder->info));
+    decoder->crop = crop != nullptr ? std::optional(*crop) : std::nullopt;
+  });
+}
+
 kiln_status kiln_decode(kiln_decoder* decoder, const void* frame, size_t size,
                         kiln_picture* picture) {
   return Guard([&] {
     Require(decoder, "decoder").timer.Restart();
     const kiln::DecodedFrame decoded = decoder->coder->Decode(
-        BytesAt(frame, size, "frame"), kiln::TargetOf(*decoder, picture), decoder->timer);
+        BytesAt(frame, size, "frame"),
+        kiln::ViewFor(*decoder, picture, KILN_ERROR_BUFFER_TOO_SMALL), decoder->timer);
     picture->color = decoded.color;
     picture->field_order = decoded.field_order;
     if (!decoded.damage.empty()) kiln::Fail(KILN_ERROR_DAMAGED, decoded.damage);
@@ -174,9 +188,7 @@ kiln_status kiln_encode(kiln_encoder* encoder, const kiln_picture* picture,
   return Guard([&] {
     Require(size, "size") = 0;
     Require(encoder, "encoder").timer.Restart();
-    const kiln::PictureView view =
-        kiln::ViewOf(picture, encoder->info, KILN_ERROR_INVALID_ARGUMENT);
-    encoder->CheckColorOf(view);
+    const kiln::PictureView view = kiln::ViewFor(*encoder, picture, KILN_ERROR_INVALID_ARGUMENT);
     const kiln_frame_options settings =
         kiln::WithBudget(options, encoder->coder->Describe(), capacity);
     *size = encoder->coder->Encode(view, settings, BytesAt(buffer, capacity, "buffer").data(),

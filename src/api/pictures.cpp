@@ -7,18 +7,34 @@
 
 namespace kiln {
 
-PictureView ShapeOf(const kiln_picture& picture, const kiln_stream_info& stream) {
-  RequireArgument(picture.width == stream.width && picture.height == stream.height,
-                  "the picture is ", picture.width, "x", picture.height, ", but the stream is ",
-                  stream.width, "x", stream.height);
-  return PictureView::ShapeOf(picture);
+std::optional<kiln_rectangle> CropOf(const kiln_picture& picture) {
+  const kiln_rectangle& crop = picture.crop;
+  if ((crop.x | crop.y | crop.width | crop.height) == 0) return std::nullopt;
+  CheckCrop(crop, PictureView::ShapeOf(picture).size());
+  return crop;
 }
 
-PictureView ViewOf(const kiln_picture* picture, const kiln_stream_info& stream,
-                   kiln_status too_small) {
+std::optional<kiln_rectangle> UnlessWhole(const std::optional<kiln_rectangle>& crop, Size source,
+                                          Size target) {
+  return crop && SizeOf(*crop) == source && source == target ? std::nullopt : crop;
+}
+
+void CheckSameSize(Size picture, Size other, const char* others_name) {
+  RequireArgument(picture == other, "the picture is ", picture.width, "x", picture.height,
+                  ", but the ", others_name, " is ", other.width, "x", other.height,
+                  "; scaling needs a crop");
+}
+
+PictureView AsSource(PictureView view, const kiln_picture& picture, Size target,
+                     const char* targets_name) {
+  view.crop = UnlessWhole(CropOf(picture), view.size(), target);
+  if (!view.crop) CheckSameSize(view.size(), target, targets_name);
+  return view;
+}
+
+PictureView SourceOf(const kiln_picture* picture, Size target) {
   const kiln_picture ours = ReadStruct(picture, "picture");
-  ShapeOf(ours, stream);
-  return PictureView::Of(ours, too_small);
+  return AsSource(PictureView::Of(ours, KILN_ERROR_INVALID_ARGUMENT), ours, target);
 }
 
 }  // namespace kiln
@@ -29,13 +45,15 @@ using kiln::PictureView;
 kiln_status kiln_format_describe(kiln_pixel_format format, kiln_format_info* info) {
   return Guard([&] {
     const kiln::PixelFormat known(format);
-    kiln_format_info found{
-        .next = known.NextId(),
-        .chroma = known.chroma(),
-        .bit_depth = static_cast<uint32_t>(known.depth()),
-        .alpha_depth = static_cast<uint32_t>(known.has_alpha() ? known.alpha_depth() : 0),
-        .is_rgb = known.is_rgb() ? 1U : 0U,
-        .plane_count = static_cast<uint32_t>(known.plane_count())};
+    const int alpha_bits = known.is_float() ? known.bits() : known.alpha_depth();
+    kiln_format_info found{.next = known.NextId(),
+                           .chroma = known.chroma(),
+                           .bit_depth = static_cast<uint32_t>(known.bits()),
+                           .alpha_depth = static_cast<uint32_t>(known.has_alpha() ? alpha_bits : 0),
+                           .is_rgb = known.is_rgb() ? 1U : 0U,
+                           .plane_count = static_cast<uint32_t>(known.plane_count()),
+                           .is_float = known.is_float() ? 1U : 0U,
+                           .is_gray = known.is_grey() ? 1U : 0U};
     known.Name().copy(found.name, sizeof found.name - 1);
     kiln::WriteStruct(found, info, "info");
   });
@@ -72,10 +90,11 @@ kiln_status kiln_picture_attach(kiln_picture* picture, void* data, size_t size) 
 kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from,
                                  kiln_picture* to) {
   return Guard([&] {
-    const PictureView source =
-        PictureView::Of(kiln::ReadStruct(from, "from"), KILN_ERROR_INVALID_ARGUMENT);
-    const PictureView target = kiln::ViewOf(to, {.width = from->width, .height = from->height},
-                                            KILN_ERROR_BUFFER_TOO_SMALL);
+    const PictureView target =
+        PictureView::Of(kiln::ReadStruct(to, "to"), KILN_ERROR_BUFFER_TOO_SMALL);
+    const kiln_picture callers = kiln::ReadStruct(from, "from");
+    const PictureView source = kiln::AsSource(PictureView::Of(callers, KILN_ERROR_INVALID_ARGUMENT),
+                                              callers, target.size(), "other");
     kiln::CheckColor(source.color);
     kiln::CheckColor(target.color);
     kiln::CheckSameLight(source.color, target.color);
@@ -89,7 +108,7 @@ kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from
                     ? kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color))
                     : source_space.color);
     kiln::PictureCopier(kiln::Require(context, "context").resources->cpu())
-        .ConvertByField(source, {source_space, target_space}, target);
+        .Convert(source, {source_space, target_space}, target, source.field_count());
     to->color = target_space.color;
     to->field_order = source.field_order;
   });

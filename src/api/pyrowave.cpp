@@ -34,7 +34,7 @@ kiln_status kiln_pyrowave_weighted_error(kiln_context* context, const kiln_strea
                                          double errors[3]) {
   return Guard([&] {
     const kiln_stream_info info = kiln::CheckedStream(context, stream);
-    const kiln::PictureView view = kiln::ViewOf(source, info, KILN_ERROR_INVALID_ARGUMENT);
+    const kiln::PictureView view = kiln::SourceOf(source, kiln::SizeOf(info));
     kiln::CheckColor(view.color);
     std::ranges::copy(kiln::pyrowave::WeightedError(info, view, BytesAt(frame, size, "frame"),
                                                     context->resources->cpu().simd()),

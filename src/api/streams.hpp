@@ -38,19 +38,27 @@ kiln_frame_options WithBudget(const kiln_frame_options* options, const kiln_enco
 struct kiln_decoder : kiln::Stream<kiln::FrameDecoder> {
   using Stream::Stream;
 
-  void CheckShapeOf(const kiln_picture& picture) const {
+  // Checks a view of the caller's picture against the stream, and gives it its crop.
+  [[nodiscard]] kiln::PictureView Accept(kiln::PictureView view,
+                                         const kiln_picture& /*picture*/) const {
+    view.crop = kiln::UnlessWhole(crop, kiln::SizeOf(info), view.size());
     const bool is_reduced =
-        coder->can_reduce() && kiln::ReductionOf(picture.width, picture.height, info) > 1;
-    if (!is_reduced) kiln::ShapeOf(picture, info);
+        coder->can_reduce() && kiln::ReductionOf(view.width, view.height, info) > 1;
+    if (!view.crop && !is_reduced) kiln::CheckSameSize(view.size(), kiln::SizeOf(info));
+    return view;
   }
+
+  std::optional<kiln_rectangle> crop;
 };
 
 struct kiln_encoder : kiln::Stream<kiln::FrameEncoder> {
   using Stream::Stream;
 
-  void CheckShapeOf(const kiln_picture& picture) const { kiln::ShapeOf(picture, info); }
-  void CheckColorOf(const kiln::PictureView& picture) const {
+  // As for a decoder.
+  [[nodiscard]] kiln::PictureView Accept(const kiln::PictureView& view,
+                                         const kiln_picture& picture) const {
     kiln::CheckColor(picture.color);
     kiln::CheckSameLight(picture.color, info.color);
+    return kiln::AsSource(view, picture, kiln::SizeOf(info));
   }
 };

@@ -38,8 +38,7 @@ class ImagePicture {
       : picture_(ReadStruct(picture, "picture")),
         work_(kiln::ReadOptions(work, "work")),
         images_(picture_, work != nullptr ? &work_ : nullptr, direction),
-        view_(kiln::PictureView::ShapeOf(Shape())) {
-    stream.CheckShapeOf(Shape());
+        view_(stream.Accept(kiln::PictureView::ShapeOf(Shape()), Shape())) {
     view_.images = &images_;
   }
 
@@ -51,7 +50,8 @@ class ImagePicture {
             .width = picture_.width,
             .height = picture_.height,
             .color = picture_.color,
-            .field_order = picture_.field_order};
+            .field_order = picture_.field_order,
+            .crop = picture_.crop};
   }
 
   kiln_vulkan_picture picture_;
@@ -140,7 +140,6 @@ kiln_status kiln_vulkan_encode(kiln_encoder* encoder, const kiln_vulkan_picture*
     kiln::QueuedEncoder& coder = OnGpu(Require(encoder, "encoder"));
     encoder->timer.Restart();
     const ImagePicture images(picture, work, *encoder, Direction::kIntoBuffer);
-    encoder->CheckColorOf(images.view());
     const kiln_encoder_info sizes = encoder->coder->Describe();
     kiln::RequireArgument(
         kiln::ReadOptions(options, "options").budget != 0 || sizes.default_budget != 0,

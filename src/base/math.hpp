@@ -43,6 +43,14 @@ struct Range {
   [[nodiscard]] constexpr Range Within(int limit) const {
     return {std::clamp(begin, 0, limit), std::clamp(end, 0, limit)};
   }
+  bool operator==(const Range&) const = default;
+};
+
+struct Size {
+  int width;
+  int height;
+
+  bool operator==(const Size&) const = default;
 };
 
 // The workgroups of a GPU's dispatch.

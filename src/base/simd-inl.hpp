@@ -359,6 +359,17 @@ HWY_INLINE std::array<U32, 4> TransposeBlocks(const std::array<U32, 4>& rows) {
   return columns;
 }
 
+// Lane i of each 128-bit block is the sum of that block of the i-th vector: (0 + 2) + (1 + 3).
+HWY_INLINE F32 SumsOfBlocks(F32 first, F32 second, F32 third, F32 fourth) {
+  F32 lower;
+  F32 upper;
+  ZipBlocks<uint32_t>(first, second, lower, upper);
+  const F32 first_two = Add(lower, upper);
+  ZipBlocks<uint32_t>(third, fourth, lower, upper);
+  ZipBlocks<uint64_t>(first_two, Add(lower, upper), lower, upper);
+  return Add(lower, upper);
+}
+
 // 16 bytes from the address of every fourth lane.
 template <class D, class AddressOf>
 HWY_INLINE Vec<D> LoadEveryFourth(D d, int lane, AddressOf address_of) {

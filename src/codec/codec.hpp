@@ -1,5 +1,5 @@
 // What every codec offers the API. Arguments arrive checked, and pictures have the stream's size
-// unless a decoder can reduce them.
+// unless they have a crop, or a decoder can reduce them.
 #pragma once
 
 #include <cstddef>
@@ -101,7 +101,7 @@ struct GpuChoice {
 struct Codec {
   kiln_stream_info (*probe)(Bytes frame);
   void (*verify)(const kiln_stream_info& container, Bytes frame, Findings& findings);
-  // The stream has the picture's size and labels already.
+  // The stream has its size and the picture's labels already.
   void (*fit)(kiln_stream_info& stream, const PictureView& picture);
   std::unique_ptr<FrameDecoder> (*make_decoder)(const kiln_stream_info& stream, Cpu& cpu,
                                                 GpuChoice gpu);

@@ -41,13 +41,18 @@ KILN_CONSTANT int kFieldOrders = 7;
 // A field is a code in 16 bits, unless the variant has one of these flags too.
 KILN_CONSTANT int kByteFields = 8;
 KILN_CONSTANT int kTenBitFields = 16;
-KILN_CONSTANT int kFloatFields = 32;
+KILN_CONSTANT int kHalfFloatFields = 32;
+KILN_CONSTANT int kSingleFloatFields = 2048;
+KILN_CONSTANT int kBlueFirstFields = 4096;
 // A flag for what a kernel reads.
 KILN_CONSTANT int kHalfWidthChroma = 64;
 
 // More flags for the variant of convert.comp, for the chroma of the picture that it makes.
 KILN_CONSTANT int kToHalfWidth = 128;
 KILN_CONSTANT int kToHalfHeight = 256;
+// It reads what scale.comp wrote, and may have to mix that for Y'CbCr too.
+KILN_CONSTANT int kFromScaled = 512;
+KILN_CONSTANT int kToMixedYcbcr = 1024;
 
 KILN_CONSTANT int kConvertWorkgroupSize = 128;
 KILN_CONSTANT int kConvertRows = 4;  // For each invocation.
@@ -83,4 +88,36 @@ struct SourceArguments {
   int sample_shift;
   float alpha_scale;  // 0 if the picture has no alpha.
   int field_count;
+};
+
+// Another flag, for the variant of scale.comp.
+KILN_CONSTANT int kWeighsByAlpha = 1024;
+KILN_CONSTANT int kScaleWorkgroupSize = 128;
+
+// As in picture/scaling.hpp. `first` and `last` are the samples that repeat outwards.
+struct AxisArguments {
+  int start;
+  int step;
+  int unit;
+  int first;
+  int last;
+  int count;
+};
+
+struct ScaledPlanes {
+  PlanesArguments planes;
+  int sample_shift;
+};
+
+// For one field of one component.
+struct ScaleArguments {
+  ScaledPlanes source;
+  AxisArguments across;
+  AxisArguments down;
+  int component;
+  int field;
+  int field_count;
+  int offset;    // Of the plane of floats that it makes.
+  float opaque;  // The source's highest alpha.
+  float gain;    // For the results.
 };

@@ -4,28 +4,38 @@ namespace kiln::gpu {
 namespace {
 
 int OrderOf(const PixelFormat& format, int plane) {
+  if (format.is_grey()) return kPlaneFields;
   if (format.is_rgb()) return format.has_alpha() ? kRgbaFields : kRgbFields;
   if (format.plane_count() == 1) return kPackedFields;
   return format.ComponentsIn(plane).size() == 2 ? kPairFields : kPlaneFields;
 }
 
-int FieldsOf(const KernelPicture& picture, int plane) {
-  const PixelFormat& format = picture.shape.format;
+int FieldsOf(const PixelFormat& format, int plane) {
   const bool has_ten_bits =
       format.packing() == Packing::kV210 || format.packing() == Packing::kRgb10a2;
+  const int floats = format.bits() == 32 ? kSingleFloatFields : kHalfFloatFields;
   return OrderOf(format, plane) | (format.depth() == 8 ? kByteFields : 0) |
-         (has_ten_bits ? kTenBitFields : 0) | (picture.holds_half_floats ? kFloatFields : 0);
+         (has_ten_bits ? kTenBitFields : 0) | (format.is_float() ? floats : 0) |
+         (format.blue_first() ? kBlueFirstFields : 0);
 }
 
 }  // namespace
+
+int LoadVariantOf(const PixelFormat& format) {
+  return FieldsOf(format, format.PlaneOf(1)) |
+         (ShiftX(format.chroma()) != 0 ? kHalfWidthChroma : 0) |
+         (ShiftY(format.chroma()) != 0 ? kHalfHeightChroma : 0);
+}
 
 PlanesArguments PlanesOf(const PictureView& shape, const PlaneWords& words) {
   PlanesArguments planes{.width = shape.width,
                          .height = shape.height,
                          .chroma_shift = ShiftX(shape.format.chroma()),
                          .depth = shape.format.depth()};
-  std::ranges::copy(words.offsets, planes.offsets);
-  std::ranges::copy(words.strides, planes.strides);
+  for (int c = 0; c < kMaxComponents; ++c) {
+    planes.offsets[c] = static_cast<int>(words.offsets[shape.format.PlaneOf(c)]);
+    planes.strides[c] = static_cast<int>(words.strides[shape.format.PlaneOf(c)]);
+  }
   return planes;
 }
 
@@ -46,7 +56,9 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
                              .reserved_codes = source.reserved_codes};
   const int flags = (ShiftX(ycbcr.chroma) != 0 ? kHalfWidthChroma : 0) |
                     (ShiftX(format.chroma()) != 0 ? kToHalfWidth : 0) |
-                    (ShiftY(format.chroma()) != 0 ? kToHalfHeight : 0);
+                    (ShiftY(format.chroma()) != 0 ? kToHalfHeight : 0) |
+                    (source.is_scaled ? kFromScaled : 0) |
+                    (source.conversion.mixes && !format.is_rgb() ? kToMixedYcbcr : 0);
   for (int plane = 0; plane < format.plane_count(); ++plane) {
     arguments.plane = plane;
     arguments.offset = static_cast<int>(picture.words.offsets[plane]);
@@ -54,18 +66,17 @@ void AddConversion(const ConversionSource& source, const KernelPicture& picture,
                                         : static_cast<int>(picture.words.strides[plane]);
     arguments.rows = shape.RowCount(plane);
     plan.Add(
-        {"gpu/convert", FieldsOf(picture, plane) | flags, true}, arguments,
+        {"gpu/convert", FieldsOf(format, plane) | flags, picture.has_views}, arguments,
         {DivCeil(arguments.units, kConvertWorkgroupSize), DivCeil(arguments.rows, kConvertRows)});
   }
   plan.EndStage("convert");
 }
 
-Source::Source(const KernelPicture& picture, const Conversion& conversion, int field_count) {
+Source::Source(const KernelPicture& picture, const Conversion& conversion, int field_count)
+    : has_views(picture.has_views) {
   const PixelFormat& format = picture.shape.format;
-  variant = FieldsOf(picture, format.PlaneOf(1)) |
-            (ShiftX(format.chroma()) != 0 ? kHalfWidthChroma : 0) |
-            (ShiftY(format.chroma()) != 0 ? kHalfHeightChroma : 0) |
-            (conversion.mixes ? kMixedComponents : 0) | (conversion.KeepsSites() ? kKeptSites : 0);
+  variant = LoadVariantOf(format) | (conversion.mixes ? kMixedComponents : 0) |
+            (conversion.KeepsSites() ? kKeptSites : 0);
   const SampleSpace ycbcr{.chroma = conversion.to_chroma,
                           .color = {.siting = conversion.from_siting}};
   arguments = {.planes = PlanesOf(picture.shape, picture.words),

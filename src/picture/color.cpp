@@ -81,6 +81,8 @@ Levels LevelsOf(const SampleSpace& space, int component) {
 }
 
 bool Mixes(const SampleSpace& from, const SampleSpace& to) {
+  // Y'CbCr's luma is grey already.
+  if (to.is_grey) return from.is_rgb && !from.is_grey;
   if (from.is_rgb || to.is_rgb) return from.is_rgb != to.is_rgb;
   return from.color.matrix != to.color.matrix &&
          WeightsOf(from.color.matrix) != WeightsOf(to.color.matrix);
@@ -162,7 +164,8 @@ SampleSpace SampleSpace::Of(const PictureView& picture, const kiln_color& assume
   return {.is_rgb = picture.format.is_rgb(),
           .chroma = picture.format.chroma(),
           .color = Merge(color, assumed),
-          .depth = picture.format.depth()};
+          .depth = picture.format.depth(),
+          .is_grey = picture.format.is_grey()};
 }
 
 Conversion::Conversion(const SampleSpace& from, const SampleSpace& to)
@@ -185,6 +188,8 @@ Conversion::Conversion(const SampleSpace& from, const SampleSpace& to)
   Transform whole = to_nominal;
   if (mixes && !from.is_rgb) whole = Compose(YcbcrToRgb(WeightsOf(from.color.matrix)), whole);
   if (mixes && !to.is_rgb) whole = Compose(RgbToYcbcr(WeightsOf(to.color.matrix)), whole);
+  if (mixes && to.is_grey)
+    whole = Compose(RgbToYcbcr(WeightsOf(UsualColor(from.color).matrix)), whole);
   whole = Compose(from_nominal, whole);
 
   for (int c = 0; c < kColorComponents; ++c) {

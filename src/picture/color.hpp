@@ -57,6 +57,7 @@ struct SampleSpace {
   // A number n in a row stands for the code n * codes_per_unit + code_at_zero.
   double codes_per_unit = 1;
   double code_at_zero = 0;
+  bool is_grey = false;
 };
 
 // How to take rows from one sample space to another.
@@ -73,8 +74,8 @@ struct Conversion {
   kiln_chroma to_chroma;
   kiln_siting from_siting;
   kiln_siting to_siting;
-  // Whether a component depends on the others. If so, `matrix` is the whole conversion: its rows
-  // are three factors and an offset. If not, `levels` is.
+  // Whether a component depends on the others. Only the first is made for grey. If so, `matrix` is
+  // the whole conversion: its rows are three factors and an offset. If not, `levels` is.
   bool mixes;
   std::array<std::array<float, 4>, kColorComponents> matrix{};
   std::array<Affine, kMaxComponents> levels{};

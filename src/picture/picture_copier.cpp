@@ -10,9 +10,18 @@ namespace {
 constexpr size_t kBytesPerTask = size_t{256} << 10;
 // More threads than this gain nothing on memory's bandwidth.
 constexpr int kMaxWorkers = 8;
+constexpr int kMinScaledRows = 32;
 
 int TaskCount(const PictureView& picture) {
   return static_cast<int>(DivCeil(picture.PackedSize(1), kBytesPerTask));
+}
+
+// A scaler's rings stay in the cache if it takes planes one at a time.
+ComponentGroups GroupsFor(const PictureLoad& load, const PixelFormat& to) {
+  const PixelFormat& from = load.picture().format;
+  const PixelFormat& coarser = from.plane_count() < to.plane_count() ? from : to;
+  if (load.taps() == nullptr || to.has_alpha()) return {1, {kAllComponents}};
+  return ComponentGroups::Of(coarser, load.conversion(), kColorComponents);
 }
 
 }  // namespace
@@ -37,34 +46,41 @@ void PictureCopier::Copy(const PictureView& from, const PictureView& to) {
   });
 }
 
-void PictureCopier::ConvertByField(const PictureView& from, const Conversion& conversion,
-                                   const PictureView& to) {
-  // Only 4:2:0 mixes rows. With fewer than three, its fields have no chroma of their own.
-  const bool has_420 =
-      conversion.from_chroma == KILN_CHROMA_420 || conversion.to_chroma == KILN_CHROMA_420;
-  if (from.field_order == KILN_PROGRESSIVE || !has_420 || conversion.KeepsSites() ||
-      from.height < 3) {
-    Convert(from, conversion, to);
-    return;
-  }
-  for (const int parity : {0, 1}) Convert(from.Field(parity), conversion, to.Field(parity));
+void PictureCopier::PrepareWorkers(int count, const PictureView& to) {
+  if (to.width > max_width_) workers_.clear();
+  max_width_ = std::max(max_width_, to.width);
+  while (std::ssize(workers_) < count)
+    workers_.push_back({{cpu_.simd(), max_width_}, {cpu_.simd(), max_width_}});
+  std::array<Affine, kMaxComponents> levels{};
+  levels[kAlpha].scale = static_cast<float>(MaxCode(to.format.alpha_depth())) /
+                         static_cast<float>(MaxCode(load_.picture().format.alpha_depth()));
+  for (int i = 0; i < count; ++i) workers_[i].rows.Prepare(load_, levels);
 }
 
 void PictureCopier::Convert(const PictureView& from, const Conversion& conversion,
-                            const PictureView& to) {
-  const int tasks = TaskCount(from);
-  while (std::ssize(workers_) < std::min({tasks, cpu_.threads(), kMaxWorkers})) {
-    workers_.push_back({{cpu_.simd(), from.width}, {cpu_.simd(), from.width}});
-  }
-  std::array<Affine, kMaxComponents> unpacked_levels{};
-  unpacked_levels[kAlpha].scale = static_cast<float>(MaxCode(to.format.alpha_depth())) /
-                                  static_cast<float>(MaxCode(from.format.alpha_depth()));
-  cpu_.ParallelFor(tasks, kMaxWorkers, [&](int task, int index) {
+                            const PictureView& to, int field_count) {
+  load_.Open(from, conversion, {to.size(), field_count, to.format.has_alpha()});
+  const Conversion& rest = load_.conversion();
+  // Converting mixes only the rows of 4:2:0. With fewer than three, its fields have no chroma of
+  // their own.
+  const bool has_420 = rest.from_chroma == KILN_CHROMA_420 || rest.to_chroma == KILN_CHROMA_420;
+  const int fields = has_420 && !rest.KeepsSites() && to.height >= 3 ? field_count : 1;
+
+  // Scaling has more to do for each byte, and repeats some rows at the start of each task.
+  const int workers = std::min({std::max(TaskCount(from), TaskCount(to)), cpu_.threads(),
+                                from.crop ? DivCeil(to.height, kMinScaledRows) : kMaxWorkers});
+  const int parts = from.crop ? workers : TaskCount(from);
+  const ComponentGroups groups = GroupsFor(load_, to.format);
+  PrepareWorkers(workers, to);
+  cpu_.ParallelFor(parts * fields, workers, [&](int task, int index) {
     Worker& worker = workers_[index];
-    const Range pairs = Share(Subsampled(from.height, 1), task, tasks);
-    const Range rows = Range{2 * pairs.begin, 2 * pairs.end}.Within(from.height);
-    worker.rows.Open(from, unpacked_levels);
-    worker.writer.Write(worker.rows, conversion, {rows, kAllComponents}, to);
+    const PictureView target = fields == 1 ? to : to.Field(task % 2);
+    const Range pairs = Share(Subsampled(target.height, 1), task / fields, parts);
+    const Range rows = Range{2 * pairs.begin, 2 * pairs.end}.Within(target.height);
+    for (int group = 0; group < groups.count; ++group) {
+      worker.writer.Write(fields == 1 ? worker.rows.Frame() : worker.rows.Field(task % 2), rest,
+                          {rows, groups.groups[group]}, target);
+    }
   });
 }
 

@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "base/cpu.hpp"
-#include "picture/picture_rows.hpp"
+#include "picture/picture_load.hpp"
 
 namespace kiln {
 
-// Copies between two pictures of one size on all threads, converting if their formats differ.
+// Copies between two pictures on all threads, converting if their formats differ.
 class PictureCopier {
  public:
   explicit PictureCopier(Cpu& cpu) : cpu_(cpu) {}
@@ -15,19 +15,23 @@ class PictureCopier {
   // Keeps threads ready for a copy that is about to come.
   [[nodiscard]] ThreadPool::StayAwake Prepare(const PictureView& picture);
 
-  // Both have the same format.
+  // Both have the same format and size.
   void Copy(const PictureView& from, const PictureView& to);
-  void Convert(const PictureView& from, const Conversion& conversion, const PictureView& to);
-  // The same, but it keeps the fields of an interlaced picture apart.
-  void ConvertByField(const PictureView& from, const Conversion& conversion, const PictureView& to);
+  // Both have the same size, unless `from` has a crop. With two fields, it keeps them apart.
+  void Convert(const PictureView& from, const Conversion& conversion, const PictureView& to,
+               int field_count = 1);
 
  private:
   struct Worker {
-    UnpackedRows rows;
+    LoadedRows rows;
     PictureWriter writer;
   };
 
+  void PrepareWorkers(int count, const PictureView& to);
+
   Cpu& cpu_;
+  PictureLoad load_;
+  int max_width_ = 0;
   std::vector<Worker> workers_;  // Made for the first conversion.
 };
 

@@ -5,13 +5,15 @@
 
 namespace kiln {
 
-ComponentGroups::ComponentGroups(const PixelFormat& format, const Conversion& conversion,
-                                 int component_count) {
-  for (int first = 0; first < component_count; first = groups[count++].end) {
+ComponentGroups ComponentGroups::Of(const PixelFormat& format, const Conversion& conversion,
+                                    int component_count) {
+  ComponentGroups all;
+  for (int first = 0; first < component_count; first = all.groups[all.count++].end) {
     int end = std::max(first + 1, format.ComponentsIn(format.PlaneOf(first)).end);
     if (conversion.mixes) end = std::max(end, kColorComponents);
-    groups[count] = {first, std::min(end, component_count)};
+    all.groups[all.count] = {first, std::min(end, component_count)};
   }
+  return all;
 }
 
 UnpackedRows::UnpackedRows(const Simd& simd, int max_width)
@@ -38,27 +40,24 @@ float* UnpackedRows::Row(int component, int y) {
   return rows_[first + component];
 }
 
-void PictureReader::Read(const PictureView& picture, const Conversion& conversion, Region region,
-                         Sink sink) {
-  unpacked_.Open(picture, conversion.levels);
-  const RowConverter::Job job{conversion, picture.width, picture.height, region.components};
-  for (int y = region.rows.begin; y < region.rows.end; ++y) {
-    const RowSet rows = converter_.Convert(job, unpacked_, y);
-    for (int c = region.components.begin; c < region.components.end; ++c) {
-      if (rows[c] != nullptr) sink(c, y >> ShiftY(conversion.to_chroma, c), rows[c]);
-    }
-  }
+PictureWriter::PictureWriter(const Simd& simd, int max_width)
+    : pack_(RowPacker(simd)), converter_(simd, max_width) {
+  Reserve(max_width);
 }
 
-PictureWriter::PictureWriter(const Simd& simd, int max_width)
-    : pack_(RowPacker(simd)), converter_(simd, max_width), opaque_(max_width, 1) {
+void PictureWriter::Reserve(int max_width) {
+  if (max_width <= max_width_) return;
+  converter_.Reserve(max_width);
+  opaque_.Reserve(max_width, 1);
   // Packing clamps this to the top code of any depth.
   std::fill_n(opaque_[0], max_width, static_cast<float>(MaxCode(16)));
+  max_width_ = max_width;
 }
 
 void PictureWriter::Write(RowSource& source, const Conversion& conversion, Region region,
                           const PictureView& picture, int reserved_codes) {
   const PixelFormat& format = picture.format;
+  if (format.is_grey() && !conversion.mixes) region.components = {0, 1};
   const RowConverter::Job job{conversion, picture.width, picture.height, region.components};
   const int last_plane = format.PlaneOf(region.components.end - 1);
   for (int y = region.rows.begin; y < region.rows.end; ++y) {

@@ -1,9 +1,8 @@
-// Reads and writes a picture of any format a row at a time, converting on the way.
+// Unpacks and writes a picture of any format a row at a time, converting on the way.
 #pragma once
 
 #include <array>
 
-#include "base/function_ref.hpp"
 #include "picture/picture_view.hpp"
 #include "picture/row_converter.hpp"
 #include "picture/row_packing.hpp"
@@ -12,7 +11,8 @@ namespace kiln {
 
 // Sets of components that can be read or written apart. Working on one at a time needs less cache.
 struct ComponentGroups {
-  ComponentGroups(const PixelFormat& format, const Conversion& conversion, int component_count);
+  static ComponentGroups Of(const PixelFormat& format, const Conversion& conversion,
+                            int component_count);
 
   int count = 0;
   std::array<Range, kMaxComponents> groups{};
@@ -40,25 +40,12 @@ class UnpackedRows final : public RowSource {
   std::array<std::array<int, 2>, kMaxComponents> held_rows_{};  // By plane.
 };
 
-class PictureReader {
- public:
-  // y counts the component's own rows. The sink may write to the row's margins.
-  using Sink = FunctionRef<void(int component, int y, float* row)>;
-
-  PictureReader(const Simd& simd, int max_width)
-      : unpacked_(simd, max_width), converter_(simd, max_width) {}
-
-  void Read(const PictureView& picture, const Conversion& conversion, Region region, Sink sink);
-
- private:
-  UnpackedRows unpacked_;
-  RowConverter converter_;
-};
-
 class PictureWriter {
  public:
   PictureWriter(const Simd& simd, int max_width);
 
+  // For pictures that are wider than any so far.
+  void Reserve(int max_width);
   void Write(RowSource& source, const Conversion& conversion, Region region,
              const PictureView& picture, int reserved_codes = 0);
 
@@ -66,6 +53,7 @@ class PictureWriter {
   PackRow pack_;
   RowConverter converter_;
   RowBuffer opaque_;
+  int max_width_ = 0;
 };
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "base/bytes.hpp"
 #include "framekiln/framekiln.h"
@@ -31,6 +32,8 @@ struct PictureView {
   // A plane that is too small fails with `too_small`.
   static PictureView Of(const kiln_picture& picture, kiln_status too_small);
 
+  [[nodiscard]] Size size() const { return {width, height}; }
+  [[nodiscard]] int field_count() const { return field_order == KILN_PROGRESSIVE ? 1 : 2; }
   [[nodiscard]] uint8_t* Row(int plane, int y) const {
     return planes[plane].data + (y - first_row) * planes[plane].stride;
   }
@@ -60,6 +63,9 @@ struct PictureView {
   int first_row = 0;
   // Fields share a 4:2:0 frame's chroma rows, and of an odd number the bottom one gets fewer.
   bool lacks_chroma_row = false;
+  // The part of the source that is scaled to the target's size. The source is this picture when it
+  // is read, and the frame when this is decoded into. Without one, nothing is scaled.
+  std::optional<kiln_rectangle> crop;
 };
 
 }  // namespace kiln

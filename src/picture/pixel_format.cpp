@@ -7,10 +7,11 @@
 namespace kiln {
 namespace {
 
-constexpr uint32_t k8 = 1U << 8;
-constexpr uint32_t k10 = 1U << 10;
-constexpr uint32_t k16 = 1U << 16;
-constexpr uint32_t k8To16 = 2 * k16 - k8;
+constexpr uint64_t k8 = 1U << 8;
+constexpr uint64_t k10 = 1U << 10;
+constexpr uint64_t k16 = 1U << 16;
+constexpr uint64_t k32 = k16 << 16;
+constexpr uint64_t k8To16 = 2 * k16 - k8;
 
 // clang-format off
 constexpr PixelFormat::Layout kLayouts[] = {
@@ -29,6 +30,11 @@ constexpr PixelFormat::Layout kLayouts[] = {
   {KILN_LAYOUT_RGBA,          "rgba64le", "rgba",     Packing::kInterleaved, KILN_CHROMA_444, true,  k8 | k16},
   {KILN_LAYOUT_BGRA,          "bgra64le", "bgra",     Packing::kInterleaved, KILN_CHROMA_444, true,  k8 | k16},
   {KILN_LAYOUT_RGB10A2,       "x2bgr10le", nullptr,   Packing::kRgb10a2,     KILN_CHROMA_444, true,  k10},
+  {KILN_LAYOUT_BGR,           "bgr48le",  "bgr24",    Packing::kInterleaved, KILN_CHROMA_444, false, k8 | k16},
+  {KILN_LAYOUT_GRAY,          "gray",     "gray",     Packing::kGrey,        KILN_CHROMA_444, false, k8To16},
+  {KILN_LAYOUT_RGB_FLOAT,     "rgbf",     nullptr,    Packing::kFloats,      KILN_CHROMA_444, false, k16 | k32},
+  {KILN_LAYOUT_BGR_FLOAT,     "bgrf",     nullptr,    Packing::kFloats,      KILN_CHROMA_444, false, k16 | k32},
+  {KILN_LAYOUT_RGBA_FLOAT,    "rgbaf",    nullptr,    Packing::kFloats,      KILN_CHROMA_444, true,  k16 | k32},
 };
 // clang-format on
 
@@ -39,24 +45,24 @@ const char* ChromaName(kiln_chroma chroma) {
   return kNames[chroma];
 }
 
-PixelFormat::PixelFormat(kiln_pixel_format id) : depth_(static_cast<int>(id & 0xFF)) {
+PixelFormat::PixelFormat(kiln_pixel_format id) : bits_(static_cast<int>(id & 0xFF)) {
   for (const Layout& layout : kLayouts) {
-    if (KILN_FORMAT(layout.id, depth_) == id) layout_ = &layout;
+    if (KILN_FORMAT(layout.id, bits_) == id) layout_ = &layout;
   }
   if (layout_ == nullptr) Fail(KILN_ERROR_INVALID_ARGUMENT, "unknown pixel format ", id);
-  RequireArgument(depth_ <= 16 && (layout_->depths >> depth_ & 1) != 0, "pictures of layout ",
-                  int{layout_->id}, " do not come in ", depth_, " bits");
+  RequireArgument(bits_ <= 32 && (layout_->depths >> bits_ & 1) != 0, "pictures of layout ",
+                  int{layout_->id}, " do not come in ", bits_, " bits");
 }
 
 std::string PixelFormat::Name() const {
-  if (depth_ == 8) return layout_->name_at_8_bits;
-  if (layout_->depths != k8To16) return layout_->name;
-  const bool needs_zero = packing() == Packing::kSemiPlanar && depth_ < 10;
-  return Text(layout_->name, needs_zero ? "0" : "", depth_, "le");
+  if (bits_ == 8) return layout_->name_at_8_bits;
+  if (layout_->depths != k8To16 && !is_float()) return layout_->name;
+  const bool needs_zero = packing() == Packing::kSemiPlanar && bits_ < 10;
+  return Text(layout_->name, needs_zero ? "0" : "", bits_, "le");
 }
 
 kiln_pixel_format PixelFormat::NextId() const {
-  if (const uint32_t deeper = layout_->depths >> (depth_ + 1); deeper != 0)
+  if (const uint64_t deeper = layout_->depths >> (bits_ + 1); deeper != 0)
     return id() + 1 + std::countr_zero(deeper);
   const Layout* next = layout_ + 1;
   return next != std::end(kLayouts) ? KILN_FORMAT(next->id, std::countr_zero(next->depths)) : 0;
@@ -84,6 +90,8 @@ size_t PixelFormat::RowBytes(int plane, int width) const {
       return RoundUp(columns, 2) * 2;
     case Packing::kV210:
       return DivCeil(columns, 48) * 128;
+    case Packing::kGrey:
+      return columns * static_cast<size_t>(sample_bytes());
     case Packing::kRgb10a2:
       return columns * 4;
     default:

@@ -31,7 +31,16 @@ constexpr int MaxCode(int depth) { return (1 << depth) - 1; }
 
 const char* ChromaName(kiln_chroma chroma);
 
-enum class Packing : uint8_t { kPlanar, kSemiPlanar, kUyvy, kV210, kInterleaved, kRgb10a2 };
+enum class Packing : uint8_t {
+  kPlanar,
+  kSemiPlanar,
+  kUyvy,
+  kV210,
+  kInterleaved,
+  kRgb10a2,
+  kGrey,
+  kFloats
+};
 
 class PixelFormat {
  public:
@@ -42,29 +51,34 @@ class PixelFormat {
     Packing packing;
     kiln_chroma chroma;
     bool has_alpha;
-    uint32_t depths;  // Bit n is set if the layout exists at n bits.
+    uint64_t depths;  // Bit n is set if the layout exists at n bits.
   };
 
   explicit PixelFormat(kiln_pixel_format id);
   static PixelFormat Planar(kiln_chroma chroma, int depth, bool alpha = false);
 
-  [[nodiscard]] kiln_pixel_format id() const { return KILN_FORMAT(layout_->id, depth_); }
+  [[nodiscard]] kiln_pixel_format id() const { return KILN_FORMAT(layout_->id, bits_); }
   // In the order of the table. 0 after the last.
   [[nodiscard]] kiln_pixel_format NextId() const;
   [[nodiscard]] std::string Name() const;
   [[nodiscard]] Packing packing() const { return layout_->packing; }
   [[nodiscard]] kiln_chroma chroma() const { return layout_->chroma; }
   [[nodiscard]] bool has_alpha() const { return layout_->has_alpha; }
-  [[nodiscard]] bool is_rgb() const {
-    return packing() == Packing::kInterleaved || packing() == Packing::kRgb10a2;
+  // Grey counts as R'G'B' whose components share their samples.
+  [[nodiscard]] bool is_rgb() const { return packing() >= Packing::kInterleaved; }
+  [[nodiscard]] bool is_grey() const { return packing() == Packing::kGrey; }
+  [[nodiscard]] bool is_float() const { return packing() == Packing::kFloats; }
+  [[nodiscard]] bool blue_first() const {
+    return IsOneOf(layout_->id, {KILN_LAYOUT_BGRA, KILN_LAYOUT_BGR, KILN_LAYOUT_BGR_FLOAT});
   }
-  [[nodiscard]] bool blue_first() const { return layout_->id == KILN_LAYOUT_BGRA; }
-  [[nodiscard]] int depth() const { return depth_; }
-  [[nodiscard]] int alpha_depth() const { return packing() == Packing::kRgb10a2 ? 2 : depth_; }
-  [[nodiscard]] int sample_bytes() const { return depth_ > 8 ? 2 : 1; }
+  [[nodiscard]] int bits() const { return bits_; }
+  // That of its codes. Floats pass through rows as unrounded codes of 16 bits.
+  [[nodiscard]] int depth() const { return std::min(bits_, 16); }
+  [[nodiscard]] int alpha_depth() const { return packing() == Packing::kRgb10a2 ? 2 : depth(); }
+  [[nodiscard]] int sample_bytes() const { return DivCeil(bits_, 8); }
   // The unused bits below each sample.
   [[nodiscard]] int sample_shift() const {
-    return packing() == Packing::kSemiPlanar ? 8 * sample_bytes() - depth_ : 0;
+    return packing() == Packing::kSemiPlanar ? 8 * sample_bytes() - bits_ : 0;
   }
 
   [[nodiscard]] int plane_count() const;
@@ -79,7 +93,7 @@ class PixelFormat {
 
  private:
   const Layout* layout_ = nullptr;
-  int depth_;
+  int bits_;
 };
 
 }  // namespace kiln

@@ -15,12 +15,12 @@ bool EndsRowPair(int y, int height) { return y % 2 == 1 || y == height - 1; }
 
 }  // namespace
 
-RowConverter::RowConverter(const Simd& simd, int max_width)
-    : filters_(RowFilters::For(simd)),
-      blended_(max_width, 1),
-      resampled_(max_width, 4),
-      mixed_(max_width, 2 * kColorComponents),
-      reduced_(max_width, 2) {}
+void RowConverter::Reserve(int max_width) {
+  blended_.Reserve(max_width, 1);
+  resampled_.Reserve(max_width, 4);
+  mixed_.Reserve(max_width, 2 * kColorComponents);
+  reduced_.Reserve(max_width, 2);
+}
 
 RowSet RowConverter::Convert(const Job& job, RowSource& source, int y) {
   RowSet rows{};

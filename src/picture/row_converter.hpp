@@ -19,7 +19,11 @@ class RowConverter {
     Range components;
   };
 
-  RowConverter(const Simd& simd, int max_width);
+  RowConverter(const Simd& simd, int max_width) : filters_(RowFilters::For(simd)) {
+    Reserve(max_width);
+  }
+
+  void Reserve(int max_width);
 
   // The rows that the picture's row y completes. Calls go down the picture from an even y. A 4:2:0
   // target has chroma only at odd rows and the last one.

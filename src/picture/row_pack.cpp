@@ -14,6 +14,16 @@ namespace {
 
 using namespace simd::HWY_NAMESPACE;
 
+// For values from 0 to 1, rounded to nearest with ties to even. Adding a power of two 13 bits above
+// a value's own leaves its rounded mantissa in the sum's low bits. Halves below 2^-14 are all as
+// finely spaced as that one.
+HWY_INLINE I32 ToHalves(F32 value) {
+  const I32 exponent = Max(And(BitCast(kI32, value), Set(kI32, 0xFF << 23)), Set(kI32, 113 << 23));
+  const I32 rounder = Add(exponent, Set(kI32, 13 << 23));
+  const I32 mantissa = Sub(BitCast(kI32, Add(value, BitCast(kF32, rounder))), rounder);
+  return Add(mantissa, ShiftRight<13>(Sub(exponent, Set(kI32, 113 << 23))));
+}
+
 // One component's row, read as codes.
 class Codes {
  public:
@@ -29,9 +39,13 @@ class Codes {
   [[nodiscard]] HWY_INLINE I32 At(int x) const { return Quantise(Load(kF32, row_ + x)); }
 
   // A whole vector of samples of type T.
-  template <class T>
-  [[nodiscard]] HWY_INLINE Vec<ScalableTag<T>> Samples(int x, int shift = 0) const {
-    if constexpr (sizeof(T) == 1) {
+  template <class T, bool kIsFloat>
+  [[nodiscard]] HWY_INLINE Vec<ScalableTag<T>> Samples(int x, int shift) const {
+    if constexpr (sizeof(T) == 4) {
+      return BitCast(kU32, LevelsAt(x));
+    } else if constexpr (kIsFloat) {
+      return NarrowTo16(ToHalves(LevelsAt(x)), ToHalves(LevelsAt(x + kLanes32)));
+    } else if constexpr (sizeof(T) == 1) {
       return NarrowTo8(At(x), At(x + kLanes32), At(x + 2 * kLanes32), At(x + 3 * kLanes32));
     } else {
       return ShiftLeftSame(NarrowTo16(At(x), At(x + kLanes32)), shift);
@@ -48,9 +62,14 @@ class Codes {
   }
 
  private:
-  [[nodiscard]] HWY_INLINE I32 Quantise(F32 value) const {
+  [[nodiscard]] HWY_INLINE F32 Clamped(F32 value) const {
     const F32 code = Map(value, levels_.scale, levels_.offset);
-    return RoundInRange(Min(Max(code, Set(kF32, lowest_)), Set(kF32, highest_)));
+    return Min(Max(code, Set(kF32, lowest_)), Set(kF32, highest_));
+  }
+  [[nodiscard]] HWY_INLINE I32 Quantise(F32 value) const { return RoundInRange(Clamped(value)); }
+  // From 0 to 1. Targets differ in the sign of zero that Max gives.
+  [[nodiscard]] HWY_INLINE F32 LevelsAt(int x) const {
+    return Abs(Mul(Clamped(Load(kF32, row_ + x)), Set(kF32, 1.0F / MaxCode(16))));
   }
 
   const float* row_;
@@ -74,8 +93,8 @@ HWY_INLINE void StoreRow(uint8_t* to, size_t row_bytes, StoreStep store) {
   }
 }
 
-// Planar, semi-planar and RGB rows: kCount components of type T take turns.
-template <class T, int kCount>
+// Planar, semi-planar and RGB rows: kCount components take turns, in words of type T.
+template <class T, int kCount, bool kIsFloat = false>
 void PackInterleaved(const PlaneCoding& coding, const RowSet& rows, size_t row_bytes, uint8_t* to) {
   const ScalableTag<T> d;
   const auto component = [&](int slot) {
@@ -86,8 +105,9 @@ void PackInterleaved(const PlaneCoding& coding, const RowSet& rows, size_t row_b
   const int shift = coding.format.sample_shift();
 
   StoreRow<MaxLanes(d), kCount * kVectorBytes>(to, row_bytes, [&](int x, uint8_t* out) HWY_ATTR {
-    const auto samples = [&](int slot)
-                             HWY_ATTR { return codes[slot].template Samples<T>(x, shift); };
+    const auto samples = [&](int slot) HWY_ATTR {
+      return codes[slot].template Samples<T, kIsFloat>(x, shift);
+    };
     if constexpr (kCount == 1) {
       StoreU(BitCast(kU8, samples(0)), kU8, out);
     } else {
@@ -109,7 +129,14 @@ template <class T>
 void PackSamples(const PlaneCoding& coding, const RowSet& rows, size_t row_bytes, uint8_t* to) {
   constexpr std::array kByCount{PackInterleaved<T, 1>, PackInterleaved<T, 2>, PackInterleaved<T, 3>,
                                 PackInterleaved<T, 4>};
-  kByCount[coding.format.ComponentsIn(coding.plane).size() - 1](coding, rows, row_bytes, to);
+  const int count = coding.format.is_grey() ? 1 : coding.format.ComponentsIn(coding.plane).size();
+  kByCount[count - 1](coding, rows, row_bytes, to);
+}
+
+template <class T>
+void PackFloats(const PlaneCoding& coding, const RowSet& rows, size_t row_bytes, uint8_t* to) {
+  (coding.format.has_alpha() ? PackInterleaved<T, 4, true>
+                             : PackInterleaved<T, 3, true>)(coding, rows, row_bytes, to);
 }
 
 template <int kBits>
@@ -189,6 +216,7 @@ void Pack(const PlaneCoding& coding, const RowSet& from, uint8_t* to) {
   if (format.packing() == Packing::kV210) pack = PackV210;
   if (format.packing() == Packing::kRgb10a2) pack = PackWords<10>;
   if (format.is_rgb() && format.has_alpha() && format.depth() == 8) pack = PackWords<8>;
+  if (format.is_float()) pack = format.bits() == 16 ? PackFloats<uint16_t> : PackFloats<uint32_t>;
   pack(coding, from, format.RowBytes(coding.plane, coding.width), to);
 }
 

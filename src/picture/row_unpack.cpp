@@ -21,6 +21,11 @@ class Values {
       : row_(rows[component]), levels_(coding.levels[component]) {}
 
   HWY_INLINE void Put(int x, I32 codes) const { Store(Of(codes), kF32, row_ + x); }
+  // From 0 to 1. The comparison is false for NaN.
+  HWY_INLINE void PutLevels(int x, F32 levels) const {
+    const F32 clamped = Min(IfThenElseZero(Gt(levels, Zero(kF32)), levels), Set(kF32, 1));
+    Store(Map(clamped, levels_.scale * MaxCode(16), levels_.offset), kF32, row_ + x);
+  }
   HWY_INLINE void PutPairs(int x, I32 even, I32 odd) const {
     StoreZipped(Of(even), Of(odd), row_ + 2 * x);
   }
@@ -49,8 +54,20 @@ HWY_INLINE void LoadRow(const uint8_t* from, size_t row_bytes, LoadStep load) {
   }
 }
 
-// Planar, semi-planar and RGB rows: kCount components of type T take turns.
-template <class T, int kCount>
+// For halves from 0 to 1. Others stay outside that range, and NaN becomes 0. A half's bits, moved
+// to a float's places, lack 112 in their exponent.
+HWY_INLINE F32 FromHalves(I32 halves) {
+  constexpr int kInfinity = 0x7C00;
+  constexpr int kLeastNormal = 0x400;
+  const F32 normal = BitCast(kF32, Add(ShiftLeft<13>(halves), Set(kI32, 112 << 23)));
+  const F32 small = Mul(ConvertTo(kF32, halves), Set(kF32, 0x1p-24F));
+  return IfThenZeroElse(
+      RebindMask(kF32, Gt(halves, Set(kI32, kInfinity))),
+      IfThenElse(RebindMask(kF32, Lt(halves, Set(kI32, kLeastNormal))), small, normal));
+}
+
+// Planar, semi-planar and RGB rows: kCount components take turns, in words of type T.
+template <class T, int kCount, bool kIsFloat = false>
 void UnpackInterleaved(const PlaneCoding& coding, const uint8_t* from, size_t row_bytes,
                        const RowSet& rows) {
   constexpr Rebind<T, decltype(kI32)> kSamples;
@@ -81,9 +98,16 @@ void UnpackInterleaved(const PlaneCoding& coding, const uint8_t* from, size_t ro
     }
     HWY_UNROLL(4)
     for (int slot = 0; slot < kCount; ++slot) {
-      I32 codes = PromoteTo(kI32, s[slot]);
-      if constexpr (sizeof(T) == 2) codes = Min(ShiftRightSame(codes, shift), Set(kI32, max_code));
-      values[slot].Put(x, codes);
+      if constexpr (sizeof(T) == 4) {
+        values[slot].PutLevels(x, BitCast(kF32, s[slot]));
+      } else if constexpr (kIsFloat) {
+        values[slot].PutLevels(x, FromHalves(PromoteTo(kI32, s[slot])));
+      } else {
+        I32 codes = PromoteTo(kI32, s[slot]);
+        if constexpr (sizeof(T) == 2)
+          codes = Min(ShiftRightSame(codes, shift), Set(kI32, max_code));
+        values[slot].Put(x, codes);
+      }
     }
   });
 }
@@ -94,6 +118,21 @@ void UnpackSamples(const PlaneCoding& coding, const uint8_t* from, size_t row_by
   constexpr std::array kByCount{UnpackInterleaved<T, 1>, UnpackInterleaved<T, 2>,
                                 UnpackInterleaved<T, 3>, UnpackInterleaved<T, 4>};
   kByCount[coding.format.ComponentsIn(coding.plane).size() - 1](coding, from, row_bytes, rows);
+}
+
+template <class T>
+void UnpackFloats(const PlaneCoding& coding, const uint8_t* from, size_t row_bytes,
+                  const RowSet& rows) {
+  (coding.format.has_alpha() ? UnpackInterleaved<T, 4, true>
+                             : UnpackInterleaved<T, 3, true>)(coding, from, row_bytes, rows);
+}
+
+// Each component gets the same samples, mapped by its own levels.
+template <class T>
+void UnpackGrey(const PlaneCoding& coding, const uint8_t* from, size_t row_bytes,
+                const RowSet& rows) {
+  for (PlaneCoding each = coding; each.plane < kColorComponents; ++each.plane)
+    UnpackInterleaved<T, 1>(each, from, row_bytes, rows);
 }
 
 template <int kBits>
@@ -174,6 +213,9 @@ void Unpack(const PlaneCoding& coding, const uint8_t* from, const RowSet& to) {
   if (format.packing() == Packing::kV210) unpack = UnpackV210;
   if (format.packing() == Packing::kRgb10a2) unpack = UnpackWords<10>;
   if (format.is_rgb() && format.has_alpha() && format.depth() == 8) unpack = UnpackWords<8>;
+  if (format.is_grey()) unpack = format.bits() == 8 ? UnpackGrey<uint8_t> : UnpackGrey<uint16_t>;
+  if (format.is_float())
+    unpack = format.bits() == 16 ? UnpackFloats<uint16_t> : UnpackFloats<uint32_t>;
   unpack(coding, from, format.RowBytes(coding.plane, coding.width), to);
 }
 

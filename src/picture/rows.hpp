@@ -20,10 +20,16 @@ class RowBuffer {
   static constexpr int kRightMargin = 64;
 
   RowBuffer() = default;
-  // An odd number of cache lines keeps the rows from sharing cache sets.
-  RowBuffer(int width, int rows)
-      : stride_(RoundUp(width, 32) + kLeftMargin + kRightMargin + 16),
-        samples_(CheckedProduct(rows, stride_)) {}
+  RowBuffer(int width, int rows) { Reserve(width, rows); }
+
+  // Allocates only if it has never held as much. The samples are zeros or earlier ones.
+  void Reserve(int width, int rows) {
+    // An odd number of cache lines keeps the rows from sharing cache sets.
+    const int stride = RoundUp(width, 32) + kLeftMargin + kRightMargin + 16;
+    if (CheckedProduct(rows, stride) > samples_.size())
+      samples_ = AlignedVector<float>(CheckedProduct(rows, stride));
+    stride_ = stride;
+  }
 
   [[nodiscard]] float* operator[](int row) { return samples_.data() + row * stride_ + kLeftMargin; }
   [[nodiscard]] ptrdiff_t stride() const { return stride_; }

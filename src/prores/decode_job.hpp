@@ -2,12 +2,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "codec/codec.hpp"
-#include "picture/color.hpp"
+#include "picture/scaling.hpp"
 #include "prores/dct_plan.hpp"
 #include "prores/stream_labels.hpp"
 #include "prores/syntax/frame_index.hpp"
@@ -20,13 +21,19 @@ inline constexpr const char* kShortAlpha = "its alpha ends too soon";
 
 // How samples get from the transform to a picture.
 struct OutputPlan {
-  OutputPlan(const FrameHeader& header, const kiln_color& color, const PixelFormat& format)
-      : is_direct(format.packing() == Packing::kPlanar && format.chroma() == header.chroma &&
-                  format.depth() > 8),
-        depth(is_direct ? format.depth() : 16),
-        reserved_codes(format.is_rgb() ? 0 : ReservedCodes(format.depth())),
+  OutputPlan(const FrameHeader& header, const kiln_color& color, const PictureView& picture)
+      : is_direct(!picture.crop && picture.format.packing() == Packing::kPlanar &&
+                  picture.format.chroma() == header.chroma && picture.format.depth() > 8),
+        depth(is_direct ? picture.format.depth() : 16),
+        reserved_codes(picture.format.is_rgb() ? 0 : ReservedCodes(picture.format.depth())),
         conversion({.chroma = header.chroma, .color = color, .depth = 16},
-                   {format.is_rgb(), format.chroma(), color, format.depth()}) {}
+                   SpaceOf(picture, color)) {}
+
+  static SampleSpace SpaceOf(const PictureView& picture, const kiln_color& color) {
+    SampleSpace space = SampleSpace::Of(picture, {});
+    space.color = color;
+    return space;
+  }
 
   // Video interfaces keep the outermost codes for themselves.
   static int ReservedCodes(int depth) { return depth >= 10 ? 4 : 1; }
@@ -40,12 +47,23 @@ struct OutputPlan {
 struct DecodeJob {
   const FrameIndex& frame;
   OutputPlan output;
-  int reduction;  // The picture is this many times smaller each way: 1, 2 or 4.
+  int reduction;  // The transform's samples are this many times fewer each way: 1, 2 or 4.
   std::array<DctPlan, kColorComponents> plans;
   int alpha_depth;  // To give alpha in, or 0 to leave it out.
   // By slice: what is wrong with it, or null. The back end sets them all.
   std::span<const char*> faults;
+  // For a picture with a crop. Its conversion replaces the output's.
+  std::optional<Scaling> scaling;
 
+  [[nodiscard]] bool HasFaultsIn(const FrameIndex::Picture& picture, int row) const {
+    const int count = picture.grid.slices_per_row();
+    return std::ranges::any_of(faults.subspan(picture.first_slice + row * count, count),
+                               std::identity());
+  }
+  // That of the transform's samples.
+  [[nodiscard]] Size decoded_size() const {
+    return {DivCeil(frame.header().width, reduction), DivCeil(frame.header().height, reduction)};
+  }
   [[nodiscard]] int macroblock_side() const { return kMacroblockSide / reduction; }
 };
 

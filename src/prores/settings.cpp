@@ -32,6 +32,14 @@ void CheckFieldOrder(kiln_field_order order, int height) {
   }
 }
 
+// An unstated matrix goes by the picture's size, so a new size must not change it.
+kiln_color WithMatrixOfSource(const kiln_color& color, const PictureView& picture,
+                              const kiln_stream_info& stream) {
+  const uint32_t matrix = MatrixOf(color, picture.width, picture.height);
+  return matrix == MatrixOf(color, stream.width, stream.height) ? color
+                                                                : Merge(color, {.matrix = matrix});
+}
+
 }  // namespace
 
 void Fit(kiln_stream_info& stream, const PictureView& picture) {
@@ -48,6 +56,7 @@ void Fit(kiln_stream_info& stream, const PictureView& picture) {
   if (stream.field_order == KILN_PROGRESSIVE) stream.field_order = picture.field_order;
   if (format.is_rgb())
     stream.color = Merge(stream.color, {.matrix = UsualColor(stream.color).matrix});
+  stream.color = WithMatrixOfSource(stream.color, picture, stream);
 }
 
 Settings::Settings(const kiln_stream_info& stream, const kiln_encoder_options& options)
@@ -82,7 +91,7 @@ FrameHeader Settings::HeaderFor(const PictureView& picture) const {
   CheckFieldOrder(header.field_order, header.height);
   kiln_color color = Merge(stream_.color, YcbcrColorOf(picture));
   if (picture.format.is_rgb()) color = Merge(color, UsualColor(color));
-  header.color = SignallableColor(color);
+  header.color = SignallableColor(WithMatrixOfSource(color, picture, stream_));
   return header;
 }
 

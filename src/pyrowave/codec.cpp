@@ -23,7 +23,7 @@ kiln_color EncodedColor(const kiln_stream_info& stream, const PictureView& pictu
 void Fit(kiln_stream_info& stream, const PictureView& picture) {
   const PixelFormat& format = picture.format;
   const bool fits_420 =
-      format.chroma() == KILN_CHROMA_420 && picture.width % 2 == 0 && picture.height % 2 == 0;
+      format.chroma() == KILN_CHROMA_420 && stream.width % 2 == 0 && stream.height % 2 == 0;
   stream.chroma = fits_420 ? KILN_CHROMA_420 : KILN_CHROMA_444;
   // These are the depths that a PWV1 header holds.
   if (stream.bit_depth == 0)

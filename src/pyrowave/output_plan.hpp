@@ -1,6 +1,6 @@
 #pragma once
 
-#include "picture/color.hpp"
+#include "picture/scaling.hpp"
 #include "pyrowave/syntax/headers.hpp"
 
 namespace kiln::pyrowave {
@@ -16,6 +16,11 @@ struct OutputPlan {
 
   // What the samples are after any rounding to codes.
   [[nodiscard]] SampleSpace rounded() const;
+  // For a view with a crop, from samples that are in `space`.
+  [[nodiscard]] Scaling ScalingFrom(const SampleSpace& space, Size frame,
+                                    const PictureView& view) const {
+    return {{frame, *view.crop}, view.size(), {space, picture}};
+  }
 
   SampleSpace transform;
   SampleSpace picture;

@@ -39,9 +39,7 @@ ImageBindings DevicePicture::Bindings() const {
 }
 
 gpu::KernelPicture DevicePicture::ForKernels() const {
-  const Images* images = frame_->picture.images;
-  return {frame_->staged, frame_->planes, has_views(),
-          images != nullptr && images->holds_half_floats()};
+  return {frame_->staged, frame_->planes, has_views()};
 }
 
 bool DevicePicture::FindRegisteredPlanes(Frame& frame) const {

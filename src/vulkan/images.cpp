@@ -41,7 +41,8 @@ constexpr ImageFormat kImageFormats[] = {
     {VK_FORMAT_G10X6_B10X6R10X6_2PLANE_422_UNORM_3PACK16, KILN_FORMAT_P210, kWhole},
     {VK_FORMAT_G16_B16R16_2PLANE_422_UNORM, KILN_FORMAT_P210, kWhole},
     {VK_FORMAT_R16G16B16A16_UNORM, KILN_FORMAT_RGBA16, kWhole},
-    {VK_FORMAT_R16G16B16A16_SFLOAT, KILN_FORMAT_RGBA16, kWhole},
+    {VK_FORMAT_R16G16B16A16_SFLOAT, KILN_FORMAT_RGBA_HALF, kWhole},
+    {VK_FORMAT_R32G32B32A32_SFLOAT, KILN_FORMAT_RGBA_FLOAT, kWhole},
     {VK_FORMAT_R8G8B8A8_UNORM, KILN_FORMAT_RGBA, kWhole},
     {VK_FORMAT_R8G8B8A8_SRGB, KILN_FORMAT_RGBA, kWhole},
     {VK_FORMAT_B8G8R8A8_UNORM, KILN_FORMAT_BGRA, kWhole},
@@ -59,10 +60,10 @@ bool CheckImage(const kiln_vulkan_image& image, const PixelFormat& format, int p
     Fail(KILN_ERROR_UNSUPPORTED, "images of VkFormat ", int{image.format}, " are not supported");
   const PixelFormat like(found->like);
   const bool is_whole = found->plane == kWhole;
-  const bool fits =
-      is_whole ? plane == 0 && like.id() >> 8 == format.id() >> 8 &&
-                     like.sample_bytes() == format.sample_bytes()
-               : !format.is_rgb() && TexelBytes(like, found->plane) == TexelBytes(format, plane);
+  const bool fits = is_whole ? plane == 0 && like.id() >> 8 == format.id() >> 8 &&
+                                   like.sample_bytes() == format.sample_bytes()
+                             : (!format.is_rgb() || format.is_grey()) &&
+                                   TexelBytes(like, found->plane) == TexelBytes(format, plane);
   RequireArgument(fits, "image ", plane, " has VkFormat ", int{image.format},
                   ", which does not fit the pixel format");
   RequireArgument(
@@ -109,7 +110,6 @@ VkImageMemoryBarrier Transition(const kiln_vulkan_image& image, VkImageLayout fr
 std::vector<VkFormat> ViewFormatsOf(VkFormat format) {
   const ImageFormat* found = std::ranges::find(kImageFormats, format, &ImageFormat::id);
   if (found == std::end(kImageFormats)) return {};
-  if (format == VK_FORMAT_R16G16B16A16_SFLOAT) return {format};
   const PixelFormat like(found->like);
   if (like.is_rgb()) return {std::ranges::find(kImageFormats, found->like, &ImageFormat::like)->id};
   const bool is_wide = like.sample_bytes() == 2;

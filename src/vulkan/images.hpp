@@ -25,9 +25,6 @@ class Images {
   [[nodiscard]] bool has_images() const { return !images_.empty(); }
   [[nodiscard]] BufferRange buffer() const { return buffer_; }
   [[nodiscard]] bool has_views() const { return !views_.empty(); }
-  [[nodiscard]] bool holds_half_floats() const {
-    return has_images() && images_[0].format == VK_FORMAT_R16G16B16A16_SFLOAT;
-  }
   [[nodiscard]] bool keeps_frame() const { return !is_queued() || work_->keeps_frame != 0; }
   // Whether the call returns before the work is done.
   [[nodiscard]] bool is_queued() const { return work_ != nullptr; }

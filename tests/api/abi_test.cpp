@@ -39,15 +39,17 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
   EXPECT_LAYOUT(kiln_color, 20, AT(primaries, 0), AT(transfer, 4), AT(matrix, 8), AT(range, 12),
                 AT(siting, 16));
   EXPECT_LAYOUT(kiln_plane, 24, AT(data, 0), AT(stride, 8), AT(size, 16));
-  EXPECT_LAYOUT(kiln_picture, 136, AT(format, 4), AT(width, 8), AT(height, 12), AT(color, 16),
-                AT(field_order, 36), AT(planes, 40));
+  EXPECT_LAYOUT(kiln_picture, 152, AT(format, 4), AT(width, 8), AT(height, 12), AT(color, 16),
+                AT(field_order, 36), AT(planes, 40), AT(crop, 136));
+  EXPECT_LAYOUT(kiln_rectangle, 16, AT(x, 0), AT(y, 4), AT(width, 8), AT(height, 12));
   EXPECT_LAYOUT(kiln_stream_info, 100, AT(codec, 4), AT(width, 8), AT(height, 12), AT(chroma, 16),
                 AT(bit_depth, 20), AT(color, 24), AT(rate_numerator, 44), AT(rate_denominator, 48),
                 AT(profile, 52), AT(aspect_numerator, 56), AT(aspect_denominator, 60),
                 AT(field_order, 64), AT(alpha_depth, 68), AT(is_opaque, 72), AT(encoder_id, 76),
                 AT(found_color, 80));
-  EXPECT_LAYOUT(kiln_format_info, 48, AT(next, 4), AT(chroma, 8), AT(bit_depth, 12),
-                AT(alpha_depth, 16), AT(is_rgb, 20), AT(plane_count, 24), AT(name, 28));
+  EXPECT_LAYOUT(kiln_format_info, 56, AT(next, 4), AT(chroma, 8), AT(bit_depth, 12),
+                AT(alpha_depth, 16), AT(is_rgb, 20), AT(plane_count, 24), AT(name, 28),
+                AT(is_float, 48), AT(is_gray, 52));
   EXPECT_LAYOUT(kiln_decoder_info, 36, AT(backend, 4), AT(format, 8), AT(color, 12),
                 AT(field_order, 32));
   EXPECT_LAYOUT(kiln_stage_time, 24, AT(name, 0), AT(microseconds, 8), AT(on_gpu, 16));
@@ -75,10 +77,10 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
                 AT(side_queue_count, 92), AT(side_queues, 96));
   EXPECT_LAYOUT(kiln_vulkan_image, 24, AT(image, 0), AT(format, 8), AT(layout, 12),
                 AT(final_layout, 16), AT(external_family, 20));
-  EXPECT_LAYOUT(kiln_vulkan_picture, 200, AT(format, 4), AT(width, 8), AT(height, 12),
+  EXPECT_LAYOUT(kiln_vulkan_picture, 216, AT(format, 4), AT(width, 8), AT(height, 12),
                 AT(color, 16), AT(images, 40), AT(views, 112), AT(alpha_image, 136),
                 AT(alpha_view, 160), AT(buffer, 168), AT(buffer_offset, 176), AT(buffer_size, 184),
-                AT(field_order, 192));
+                AT(field_order, 192), AT(crop, 196));
   EXPECT_LAYOUT(kiln_vulkan_semaphore, 16, AT(semaphore, 0), AT(value, 8));
   EXPECT_LAYOUT(kiln_vulkan_work, 48, AT(wait_count, 4), AT(signal_count, 8), AT(waits, 16),
                 AT(signals, 24), AT(command_buffer, 32), AT(keeps_frame, 40),

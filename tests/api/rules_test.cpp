@@ -53,9 +53,10 @@ TEST_F(Rules, StatusesAndFormatsHaveNames) {
   EXPECT_EQ(kiln_status_name(static_cast<kiln_status>(-1)), nullptr);
   std::vector<std::string> names;
   for (const kiln_pixel_format format : PixelFormats()) names.emplace_back(Describe(format).name);
-  EXPECT_EQ(names.size(), 8 * 9 + 9);
+  EXPECT_EQ(names.size(), 9 * 9 + 17);
   EXPECT_THAT(names, testing::IsSupersetOf({"yuv420p", "yuva444p12le", "nv12", "p010le", "p216le",
-                                            "uyvy422", "v210", "rgb24", "bgra64le", "x2bgr10le"}));
+                                            "uyvy422", "v210", "rgb24", "bgra64le", "x2bgr10le",
+                                            "bgr24", "gray", "gray12le", "rgbaf16le", "bgrf32le"}));
   const kiln_format_info p010 = Describe(KILN_FORMAT_P010);
   EXPECT_THAT(
       std::tuple(p010.chroma, p010.bit_depth, p010.alpha_depth, p010.is_rgb, p010.plane_count),

@@ -20,11 +20,19 @@ const Context& Choices::AnyContext() {
 }
 
 kiln_pixel_format Choices::AnyFormat() {
-  const uint32_t layout = KILN_LAYOUT_YUV420 + Below(KILN_LAYOUT_RGB10A2);
-  const uint32_t depth = 8 + Below(9);
-  if (layout == KILN_LAYOUT_UYVY) return KILN_FORMAT_UYVY;
-  if (layout == KILN_LAYOUT_V210 || layout == KILN_LAYOUT_RGB10A2) return KILN_FORMAT(layout, 10);
-  return KILN_FORMAT(layout, layout < KILN_LAYOUT_RGB ? depth : 8 + depth % 2 * 8);
+  static const std::vector<kiln_pixel_format> kFormats = PixelFormats();
+  // Layouts are all as likely, however many depths they have.
+  const uint32_t layout = KILN_LAYOUT_YUV420 + Below(kFormats.back() >> 8);
+  const auto depths = std::ranges::equal_range(
+      kFormats, layout, {}, [](kiln_pixel_format format) { return format >> 8; });
+  return depths[Below(256) % std::ssize(depths)];
+}
+
+kiln_rectangle Choices::AnyCrop(uint32_t width, uint32_t height) {
+  const uint32_t x = UpTo(width - 1);
+  const uint32_t y = UpTo(height - 1);
+  const uint32_t columns = width - x - UpTo(width - x - 1);
+  return {x, y, columns, height - y - UpTo(height - y - 1)};
 }
 
 GuardedPicture Choices::AnyPlacement(const kiln_picture& shape) {

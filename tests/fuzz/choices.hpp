@@ -39,6 +39,7 @@ class Choices {
   // These take the same number of bytes on every machine.
   const Context& AnyContext();
   kiln_pixel_format AnyFormat();
+  kiln_rectangle AnyCrop(uint32_t width, uint32_t height);
   GuardedBytes::Edge AnyEdge() {
     return Among({GuardedBytes::Edge::kEnd, GuardedBytes::Edge::kStart});
   }

@@ -73,10 +73,15 @@ void CheckDecoding(Choices& choices, const Encoded& encoded) {
 Encoded CheckEncoding(Choices& choices, const kiln_stream_info& stream,
                       kiln_encoder_options options) {
   options.effort = choices.Below(4) == 3 ? KILN_EFFORT_BEST : KILN_EFFORT_DEFAULT;
-  const kiln_picture shape{.format = choices.AnyFormat(),
-                           .width = stream.width,
-                           .height = stream.height,
-                           .color = AnyColorFor(stream, choices)};
+  kiln_picture shape{.format = choices.AnyFormat(),
+                     .width = stream.width,
+                     .height = stream.height,
+                     .color = AnyColorFor(stream, choices)};
+  if (choices.Below(4) == 3) {
+    shape.width = 1 + choices.UpTo(200);
+    shape.height = 1 + choices.UpTo(60);
+    shape.crop = choices.AnyCrop(shape.width, shape.height);
+  }
   std::array encoders{Encoder(choices.AnyContext(), stream, options),
                       Encoder(choices.AnyContext(), stream, options)};
   std::array pictures{choices.AnyPlacement(shape), choices.AnyPlacement(shape)};

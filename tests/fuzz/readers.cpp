@@ -45,11 +45,24 @@ kiln_status Decode(Choices& choices, const kiln_stream_info& stream, Input frame
   });
 }
 
+void DecodeScaled(Choices& choices, const kiln_stream_info& stream, Input frame) {
+  StatusOf([&] {
+    Decoder decoder(choices.AnyContext(), stream);
+    decoder.SetCrop(choices.AnyCrop(stream.width, stream.height));
+    GuardedPicture picture = choices.AnyPlacement({.format = choices.AnyFormat(),
+                                                   .width = 1 + choices.UpTo(200),
+                                                   .height = 1 + choices.UpTo(100)});
+    decoder.Decode(frame, picture);
+    std::ignore = picture.Packed();
+  });
+}
+
 void FuzzDecoder(kiln_codec codec, Input input) {
   auto [data, choices] = Split(input);
   const GuardedBytes frame(data, choices.AnyEdge());
   kiln_stream_info stream{};
   if (StatusOf([&] { stream = Probe(codec, frame); }) != KILN_OK) return;
+  if (choices.Below(4) == 3) return DecodeScaled(choices, stream, frame);
   const uint32_t reduction = choices.Among<uint32_t>({1, 1, 2, 4});
   if (codec == KILN_CODEC_PRORES && reduction > 1) {
     Decode(choices, stream, frame, reduction);

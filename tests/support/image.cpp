@@ -1,5 +1,6 @@
 #include "support/image.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -43,7 +44,10 @@ const std::vector<kiln_pixel_format>& ManyFormats() {
                                                        KILN_FORMAT_BGRA,
                                                        KILN_FORMAT_RGBA16,
                                                        KILN_FORMAT(KILN_LAYOUT_BGRA, 16),
-                                                       KILN_FORMAT_RGB10A2};
+                                                       KILN_FORMAT_RGB10A2,
+                                                       KILN_FORMAT(KILN_LAYOUT_BGR, 8),
+                                                       KILN_FORMAT(KILN_LAYOUT_BGR_FLOAT, 32),
+                                                       KILN_FORMAT_RGBA_FLOAT};
   return kFormats;
 }
 
@@ -74,15 +78,13 @@ model::Coding Image::coding() const {
       KILN_CHROMA_444, KILN_CHROMA_420, KILN_CHROMA_422, KILN_CHROMA_422, KILN_CHROMA_422};
   const bool is_rgb = LayoutOf(*this) >= KILN_LAYOUT_RGB;
   return {is_rgb, is_rgb ? KILN_CHROMA_444 : kChroma[LayoutOf(*this) - 1],
-          static_cast<int>(format & 0xFF), color};
+          std::min(static_cast<int>(format & 0xFF), 16), color};
 }
 
-bool Image::has_alpha() const {
-  return planes[3].data != nullptr || LayoutOf(*this) >= KILN_LAYOUT_RGBA;
-}
+bool Image::has_alpha() const { return Describe(format).alpha_depth != 0; }
 
 int Image::MaxCode(int component) const {
-  return component == 3 && format == KILN_FORMAT_RGB10A2 ? 3 : (1 << (format & 0xFF)) - 1;
+  return component == 3 && format == KILN_FORMAT_RGB10A2 ? 3 : (1 << coding().depth) - 1;
 }
 
 Image::Field Image::FieldOf(int component, int x, int y) const {
@@ -92,7 +94,7 @@ Image::Field Image::FieldOf(int component, int x, int y) const {
         static_cast<uint8_t*>(planes[plane].data) + y * planes[plane].stride + index * bytes, bytes,
         shift};
   };
-  const int bytes = depth > 8 ? 2 : 1;
+  const int bytes = (depth + 7) / 8;
   const int among_pairs = component == 0 ? 2 * x + 1 : 4 * x + 2 * (component - 1);
   switch (LayoutOf(*this)) {
     case KILN_LAYOUT_SEMIPLANAR420:
@@ -104,8 +106,15 @@ Image::Field Image::FieldOf(int component, int x, int y) const {
     case KILN_LAYOUT_V210:
       return sample(0, among_pairs / 3, 4, 10 * (among_pairs % 3));
     case KILN_LAYOUT_RGB:
+    case KILN_LAYOUT_RGB_FLOAT:
       return sample(0, 3 * x + component, bytes);
+    case KILN_LAYOUT_BGR:
+    case KILN_LAYOUT_BGR_FLOAT:
+      return sample(0, 3 * x + 2 - component, bytes);
+    case KILN_LAYOUT_GRAY:
+      return sample(0, x, bytes);
     case KILN_LAYOUT_RGBA:
+    case KILN_LAYOUT_RGBA_FLOAT:
       return sample(0, 4 * x + component, bytes);
     case KILN_LAYOUT_BGRA:
       return sample(0, 4 * x + (component == 3 ? 3 : 2 - component), bytes);
@@ -124,6 +133,8 @@ model::Plane Image::Get(int component) const {
     const Field field = FieldOf(component, x, y);
     uint32_t word = 0;
     std::memcpy(&word, field.word, field.bytes);
+    if ((format & 0xFF) == 32)
+      return static_cast<uint32_t>(std::lround(std::bit_cast<float>(word) * 65535.0));
     return word >> field.shift & MaxCode(component);
   });
 }
@@ -138,6 +149,7 @@ void Image::Set(int component, const model::Plane& codes) {
       const auto code =
           static_cast<uint32_t>(std::lround(std::clamp<double>(codes(x, y), 0, max_code)));
       word = (word & ~(max_code << field.shift)) | code << field.shift;
+      if ((format & 0xFF) == 32) word = std::bit_cast<uint32_t>(static_cast<float>(code / 65535.0));
       std::memcpy(field.word, &word, field.bytes);
     }
   }
@@ -171,6 +183,11 @@ Image MakeImage(kiln_pixel_format format, int width, int height, Content content
               }));
   }
   return image;
+}
+
+double ValueOfHalf(double bits) {
+  const auto half = static_cast<int>(bits);
+  return half < 1024 ? std::ldexp(half, -24) : std::ldexp(1024 + half % 1024, half / 1024 - 25);
 }
 
 double Psnr(const model::Plane& a, const model::Plane& b, int depth) {

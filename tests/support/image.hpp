@@ -38,6 +38,7 @@ class Image : public kiln_picture {
   [[nodiscard]] bool has_alpha() const;
   [[nodiscard]] int MaxCode(int component) const;
 
+  // Single floats count as codes of 16 bits, and halves as their bits.
   [[nodiscard]] model::Plane Get(int component) const;
   [[nodiscard]] model::Planes Codes() const { return {Get(0), Get(1), Get(2)}; }
   // Both round and clamp.
@@ -66,6 +67,9 @@ enum class Content : uint8_t { kScene, kNoise };
 // A scene has smooth colour, edges and fine texture. Noise spans all codes.
 Image MakeImage(kiln_pixel_format format, int width, int height, Content content = Content::kScene,
                 uint32_t seed = 1, Placement placement = {});
+
+// For the bits of one that is finite and not negative.
+double ValueOfHalf(double bits);
 
 double Psnr(const model::Plane& a, const model::Plane& b, int depth);
 

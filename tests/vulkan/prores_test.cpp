@@ -21,11 +21,6 @@ model::ProresFrame ModelOf(uint32_t seed, bool is_444 = false) {
 
 Buffer FrameOf(uint32_t seed, bool is_444 = false) { return ModelOf(seed, is_444).Write(); }
 
-double ValueOfHalf(double bits) {
-  const auto half = static_cast<int>(bits);
-  return half < 1024 ? std::ldexp(half, -24) : std::ldexp(1024 + half % 1024, half / 1024 - 25);
-}
-
 class VulkanProres : public testing::Test {
  protected:
   void DecodeInto(kiln_vulkan_picture& picture, std::span<const uint8_t> frame,
@@ -88,6 +83,8 @@ TEST_F(VulkanProres, ImagesGiveTheSameSamplesAndBytesAsMemory) {
         {KILN_FORMAT_NV12, false, {VK_FORMAT_R8_UNORM, VK_FORMAT_R8G8_UNORM}},
         {KILN_FORMAT_RGBA, false, {VK_FORMAT_R8G8B8A8_UNORM}},
         {KILN_FORMAT_RGB10A2, true, {VK_FORMAT_A2B10G10R10_UNORM_PACK32}},
+        {KILN_FORMAT_GRAY, false, {VK_FORMAT_R8_UNORM}},
+        {KILN_FORMAT_RGBA_FLOAT, true, {VK_FORMAT_R32G32B32A32_SFLOAT}},
         {KILN_FORMAT_RGBA16, true, {VK_FORMAT_R16G16B16A16_UNORM}}}) {
     SCOPED_TRACE(Describe(format).name);
     const Image shape(format, kWidth, kHeight);
@@ -96,6 +93,37 @@ TEST_F(VulkanProres, ImagesGiveTheSameSamplesAndBytesAsMemory) {
       pictures.push_back(client_.MakeViewedPicture(shape, images));
     for (kiln_vulkan_picture& picture : pictures)
       ExpectAsMemory(picture, ++seed, is_444, [&] { return client_.Read(picture).bytes(); });
+  }
+}
+
+TEST_F(VulkanProres, BothCodecsScaleImagesAsTheyDoMemory) {
+  constexpr kiln_rectangle kCrop{3, 2, kWidth - 9, kHeight - 4};
+  Image source = MakeImage(KILN_FORMAT_RGBA, kWidth, kHeight);
+  source.crop = kCrop;
+  const Image shape(KILN_FORMAT_RGBA, 50, 22);
+  const std::vector formats{VK_FORMAT_R8G8B8A8_UNORM};
+  for (const kiln_stream_info& stream :
+       {ProresStream(40, 24, KILN_PROFILE_4444, 8), PyrowaveStream(40, 24)}) {
+    const Buffer frame = Encode(demanded_, stream, source, 4000);
+    for (kiln_vulkan_picture picture :
+         {client_.MakePicture(source, formats), client_.MakeViewedPicture(source, formats)}) {
+      client_.Write(source, picture);
+      picture.crop = kCrop;
+      Encoder encoder(context_, stream);
+      const auto options = Sized<kiln_frame_options>({.budget = 4000});
+      Check(kiln_vulkan_encode(encoder.get(), &picture, &options, nullptr));
+      EXPECT_EQ(Finish(encoder), frame);
+    }
+
+    Decoder decoder(demanded_, stream);
+    decoder.SetCrop({{1, 1, 30, 20}});
+    Image expected(shape.format, 50, 22);
+    decoder.Decode(frame, expected);
+    for (kiln_vulkan_picture picture :
+         {client_.MakePicture(shape, formats), client_.MakeViewedPicture(shape, formats)}) {
+      Check(kiln_vulkan_decode(decoder.get(), frame.data(), frame.size(), &picture, nullptr));
+      EXPECT_EQ(client_.Read(picture).bytes(), expected.bytes());
+    }
   }
 }
 
@@ -119,9 +147,10 @@ TEST_F(VulkanProres, ABufferGivesTheSameSamplesAndBytesAsMemory) {
 TEST_F(VulkanProres, HalfFloatsRunFromZeroToOne) {
   const Buffer frame = FrameOf(1, true);
   const Image codes = InMemory(frame, KILN_FORMAT_RGBA16);
+  const Image shape(KILN_FORMAT_RGBA_HALF, kWidth, kHeight);
   const std::vector formats{VK_FORMAT_R16G16B16A16_SFLOAT};
   for (kiln_vulkan_picture picture :
-       {client_.MakePicture(codes, formats), client_.MakeViewedPicture(codes, formats)}) {
+       {client_.MakePicture(shape, formats), client_.MakeViewedPicture(shape, formats)}) {
     DecodeInto(picture, frame);
     const Image halves = client_.Read(picture);
     const kiln_stream_info stream = ProresStream(kWidth, kHeight, KILN_PROFILE_4444, 16);

@@ -1,5 +1,6 @@
 // Makes one plane of a picture in any pixel format, from planes of 16-bit Y'CbCr and alpha that lie
-// after the picture in its buffer. It filters, mixes and rounds as src/picture does on the CPU.
+// after the picture in its buffer, or from scale.comp's planes of floats. Every plane has room for
+// the picture's height. It filters, mixes and rounds as src/picture does on the CPU.
 //
 // An invocation makes the fields of one word, or through a view those of one texel, in a few rows.
 //
@@ -17,17 +18,20 @@ layout(binding = kPictureBinding) buffer Picture { uint picture[]; };
 #include "fields.glsl"
 
 const int kSourceShift = (kVariant & kHalfWidthChroma) != 0 ? 1 : 0;
+const bool kIsScaled = (kVariant & kFromScaled) != 0;
+const bool kMixes = (kVariant & kToMixedYcbcr) != 0;
 
 int SourceWidth(int shift) { return (arguments.width + shift) >> shift; }
 
 // Edges repeat.
 float SourceAt(int component, int x, int y) {
-  const int full = (arguments.width + 1) >> 1;
-  const int chroma = (SourceWidth(kSourceShift) + 1) >> 1;
+  const int full = kIsScaled ? arguments.width : (arguments.width + 1) >> 1;
+  const int chroma = kIsScaled ? SourceWidth(kSourceShift) : (SourceWidth(kSourceShift) + 1) >> 1;
   const bool is_chroma = component == 1 || component == 2;
   const int before = component == 0 ? 0 : full + (component - 1) * chroma;
   const int row = arguments.source + before * arguments.height + y * (is_chroma ? chroma : full);
   x = clamp(x, 0, SourceWidth(is_chroma ? kSourceShift : 0) - 1);
+  if (kIsScaled) return uintBitsToFloat(picture[row + x]);
   return float(BitField(picture[row + (x >> 1)], 16 * (x & 1), 16));
 }
 
@@ -46,6 +50,7 @@ float ChromaInRow(int component, int shift, int x, int y) {
 
 // 4:2:0 takes the mean of two rows, which in an interlaced picture are of one field.
 float ChromaAt(int component, int x, int y) {
+  if (kIsScaled && !kMixes) return SourceAt(component, x, y);
   if ((kVariant & kToHalfHeight) == 0)
     return ChromaInRow(component, (kVariant & kToHalfWidth) != 0 ? 1 : 0, x, y);
   const int upper = arguments.field_count == 2 ? 2 * y - (y & 1) : 2 * y;
@@ -54,21 +59,29 @@ float ChromaAt(int component, int x, int y) {
                 ChromaInRow(component, 1, x, lower < arguments.height ? lower : upper));
 }
 
+uint Rounded(float code, int depth, int reserved) {
+  return uint(roundEven(clamp(code, float(reserved), float(int(MaxCode(depth)) - reserved))));
+}
+
 uint CodeAt(int component, int x, int y) {
-  if (component == kAlpha)
-    return arguments.has_alpha != 0 ? uint(SourceAt(kAlpha, x, y)) : MaxCode(arguments.alpha_depth);
+  if (component == kAlpha) {
+    if (arguments.has_alpha == 0) return MaxCode(arguments.alpha_depth);
+    return Rounded(SourceAt(kAlpha, x, y), arguments.alpha_depth, 0);
+  }
   float code;
-  if (kIsRgb) {
+  if (kIsRgb || (kMixes && component == 0)) {
     code = Mix(component, vec4(SourceAt(0, x, y)), vec4(ChromaInRow(1, 0, x, y)),
                vec4(ChromaInRow(2, 0, x, y)))
                .x;
+  } else if (kMixes) {
+    code =
+        Mix(component, vec4(ChromaAt(0, x, y)), vec4(ChromaAt(1, x, y)), vec4(ChromaAt(2, x, y))).x;
   } else {
     code = (component == 0 ? SourceAt(0, x, y) : ChromaAt(component, x, y)) *
                arguments.color.matrix[5 * component] +
            arguments.color.matrix[4 * component + 3];
   }
-  const float reserved = float(arguments.reserved_codes);
-  return uint(roundEven(clamp(code, reserved, float(MaxCode(arguments.depth)) - reserved)));
+  return Rounded(code, arguments.depth, arguments.reserved_codes);
 }
 
 // `field` counts within the pixel, or for kPackedFields within half of a pair: Cb Y' or Cr Y'.
@@ -93,7 +106,7 @@ uvec4 FieldsAt(int x, int y) {
 }
 
 void Store(int x, int y, uvec4 codes) {
-  const float max_code = float(MaxCode(kFieldBits));
+  const float max_code = float(MaxCode(min(kFieldBits, 16)));
   if (kFieldBits == 10) codes.a *= 0x155u;
   if (kIsFloat) {
     StoreInView(0, ivec2(x, y), vec4(codes) / max_code);
@@ -112,7 +125,7 @@ uvec4 FieldsAt(int word, int y) {
     const uint number = uint(word * kFieldsPerWord + i);
     const uint fields = uint(kFieldsPerPixel);
     int field = int(number % fields);
-    if (kOrder == kRgbaFields && arguments.color.is_blue_first != 0 && (i & 1) == 0) field ^= 2;
+    if (kIsBlueFirst && (field & 1) == 0) field ^= 2;
     codes[i] = FieldAt(int(number / fields), field, y);
   }
   return codes;
@@ -121,7 +134,8 @@ uvec4 FieldsAt(int word, int y) {
 void Store(int word, int y, uvec4 codes) {
   uint fields = 0u;
   UNROLLED_FOR(i, kFieldsPerWord) fields |= codes[i] << (i * kFieldBits);
-  if (kIsFloat) fields = packHalf2x16(vec2(codes.xy) / 65535.0);
+  const vec2 levels = vec2(codes.xy) / 65535.0;
+  if (kIsFloat) fields = kFieldBits == 32 ? floatBitsToUint(levels.x) : packHalf2x16(levels);
   picture[arguments.offset + y * arguments.units + word] = fields;
 }
 

@@ -3,10 +3,12 @@
 
 const int kOrder = kVariant & kFieldOrders;
 const bool kIsRgb = kOrder == kRgbFields || kOrder == kRgbaFields;
-const bool kIsFloat = (kVariant & kFloatFields) != 0;
-const int kFieldBits = (kVariant & kByteFields) != 0     ? 8
-                       : (kVariant & kTenBitFields) != 0 ? 10
-                                                         : 16;
+const bool kIsBlueFirst = (kVariant & kBlueFirstFields) != 0;
+const bool kIsFloat = (kVariant & (kHalfFloatFields | kSingleFloatFields)) != 0;
+const int kFieldBits = (kVariant & kByteFields) != 0          ? 8
+                       : (kVariant & kTenBitFields) != 0      ? 10
+                       : (kVariant & kSingleFloatFields) != 0 ? 32
+                                                              : 16;
 const int kFieldsPerPixel = kOrder == kPlaneFields  ? 1
                             : kOrder == kRgbFields  ? 3
                             : kOrder == kRgbaFields ? 4

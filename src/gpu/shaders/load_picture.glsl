@@ -2,68 +2,20 @@
 // is 4:2:2 or 4:4:4. It filters and mixes as src/picture does on the CPU. The includer declares
 // kVariant and `arguments.source`.
 
-#include "gpu/shaders/fields.glsl"
+#ifndef WITH_VIEWS
+layout(binding = kPictureBinding) readonly buffer Picture { uint picture[]; };
+#endif
 
-const int kShiftX = (kVariant & kHalfWidthChroma) != 0 ? 1 : 0;
-const bool kIs420 = (kVariant & kHalfHeightChroma) != 0;
+#include "gpu/shaders/load_codes.glsl"
+
 const bool kMixes = (kVariant & kMixedComponents) != 0;
 const bool kKeepsSites = (kVariant & kKeptSites) != 0;
-
-// The plane of a component, and its field within a pixel of that.
-ivec2 PlaceOf(int component) {
-  if (kOrder == kPairFields) return ivec2(min(component, 1), component == 2 ? 1 : 0);
-  return kOrder == kPlaneFields ? ivec2(component, 0) : ivec2(0, component);
-}
-
-#ifdef WITH_VIEWS
-
-layout(binding = kSampledViewsBinding) uniform sampler2D views[kViewCount];
-
-// Indexing views by a variable would need a feature of the device.
-vec4 TexelAt(int plane, ivec2 position) {
-  if (kIsRgb || plane == 0) return texelFetch(views[0], position, 0);
-  if (kOrder == kPairFields || plane == 1) return texelFetch(views[1], position, 0);
-  return plane == 2 ? texelFetch(views[2], position, 0) : texelFetch(views[3], position, 0);
-}
-
-uint FieldAt(int component, ivec2 position) {
-  const ivec2 place = PlaceOf(component);
-  const float level = clamp(TexelAt(place.x, position)[place.y], 0.0, 1.0);
-  return uint(level * float(MaxCode(kFieldBits == 10 && component == kAlpha ? 2 : kFieldBits)) +
-              0.5);
-}
-
-#else
-
-layout(binding = kPictureBinding) readonly buffer Picture { uint picture[]; };
-
-// Counted along the row.
-int FieldNumber(int component, int x) {
-  if (kOrder == kPackedFields) return component == 0 ? 2 * x + 1 : 4 * x + 2 * (component - 1);
-  if (kOrder == kPairFields && component == 0) return x;
-  const bool swaps = kIsRgb && arguments.source.color.is_blue_first != 0 && (component & 1) == 0;
-  return kFieldsPerPixel * x + (swaps ? 2 - component : PlaceOf(component).y);
-}
-
-uint FieldAt(int component, ivec2 position) {
-  const int plane = PlaceOf(component).x;
-  const uint number = uint(FieldNumber(component, position.x));
-  const int row =
-      arguments.source.planes.offsets[plane] + position.y * arguments.source.planes.strides[plane];
-  const uint word = picture[row + int(number / uint(kFieldsPerWord))];
-  const uint field =
-      word >> (number % uint(kFieldsPerWord) * uint(kFieldBits)) & MaxCode(kFieldBits);
-  return kIsFloat ? uint(clamp(unpackHalf2x16(field).x, 0.0, 1.0) * 65535.0 + 0.5) : field;
-}
-
-#endif
 
 // Columns past the edges repeat.
 float CodeAt(int component, int x, int y) {
   const int shift = component == 1 || component == 2 ? kShiftX : 0;
   x = clamp(x, 0, (arguments.source.planes.width - 1) >> shift);
-  return float(min(FieldAt(component, ivec2(x, y)) >> arguments.source.sample_shift,
-                   MaxCode(arguments.source.planes.depth)));
+  return LoadCode(component, ivec2(x, y));
 }
 
 // 4:2:0's chroma lies between two rows, and the fields of a picture take turns at its rows.

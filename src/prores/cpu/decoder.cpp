@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "picture/picture_rows.hpp"
-#include "prores/cpu/concealment.hpp"
 #include "prores/cpu/row_decoder.hpp"
+#include "prores/cpu/scaled_rows.hpp"
 
 namespace kiln::prores {
 namespace {
@@ -24,6 +24,7 @@ struct Worker {
   RowDecoder decoder;
   UnpackedRows unpacked;
   PictureWriter writer;
+  ScaledRows scaled;
 
   void Write(const DecodeJob& job, Range macroblock_rows, const PictureView& picture) {
     const OutputPlan& plan = job.output;
@@ -52,23 +53,29 @@ class CpuDecoder final : public DecoderBackend {
     const auto width = static_cast<int>(stream.width);
     const int tasks = DivCeil(static_cast<int>(stream.height), kMacroblockSide * rows_per_task_);
     for (int i = 0; i < std::min(tasks, cpu.threads()); ++i) {
-      workers_.push_back({RowDecoder(cpu.simd()), {cpu.simd(), width}, {cpu.simd(), width}});
+      workers_.push_back({RowDecoder(cpu.simd()),
+                          {cpu.simd(), width},
+                          {cpu.simd(), width},
+                          ScaledRows(cpu.simd())});
     }
   }
 
   void Decode(const DecodeJob& job, const PictureView& picture, StageTimer& timer) override {
-    DecodeSlices(job, picture);
-    if (std::ranges::any_of(job.faults, std::identity())) ConcealSlices(job, picture);
+    const auto is_damaged = [&] { return std::ranges::any_of(job.faults, std::identity()); };
+    if (job.scaling) {
+      DecodeScaled(job, picture, /*conceals=*/false);
+      if (is_damaged()) DecodeScaled(job, picture, /*conceals=*/true);
+    } else {
+      DecodeSlices(job, picture);
+      if (is_damaged()) ConcealSlices(job, picture);
+    }
     timer.EndStage("decode");
   }
 
  private:
   void DecodeSlices(const DecodeJob& job, const PictureView& picture) {
     const auto pictures = job.frame.pictures();
-    const int slices_per_row =
-        std::max(pictures.front().grid.slices_per_row(), pictures.back().grid.slices_per_row());
-    for (Worker& worker : workers_)
-      worker.decoder.Reserve(job, rows_per_task_, rows_per_task_ * slices_per_row);
+    for (Worker& worker : workers_) worker.decoder.Reserve(job, rows_per_task_);
 
     // Fields take turns, since they share the picture's pages.
     const int count = job.frame.header().picture_count();
@@ -83,44 +90,46 @@ class CpuDecoder final : public DecoderBackend {
     });
   }
 
+  // The filter reaches across the borders of a task, so each thread has one for each field.
+  void DecodeScaled(const DecodeJob& job, const PictureView& picture, bool conceals) {
+    taps_.Build(*job.scaling);
+    const int parts = std::min(static_cast<int>(workers_.size()), DivCeil(picture.height, 8));
+    for (Worker& worker : std::span(workers_).first(parts)) {
+      worker.scaled.Prepare(job, taps_, worker.decoder, conceals ? 0 : rows_per_task_);
+      worker.writer.Reserve(picture.width);
+    }
+    const int count = job.frame.header().picture_count();
+    cpu_.ParallelFor(count * parts, parts, [&](int task, int index) {
+      Worker& worker = workers_[index];
+      const PictureView field = count == 1 ? picture : picture.Field(task % count);
+      const Range pairs = Share(Subsampled(field.height, 1), task / count, parts);
+      worker.writer.Write(
+          worker.scaled.Open(task % count, count), job.scaling->conversion(),
+          {Range{2 * pairs.begin, 2 * pairs.end}.Within(field.height), kAllComponents}, field,
+          job.output.reserved_codes);
+    });
+    std::ranges::fill(job.faults, nullptr);
+    for (const Worker& worker : std::span(workers_).first(parts))
+      worker.scaled.AddFaultsTo(job.faults);
+  }
+
   // Damage is rare, so one thread decodes each spoiled row again between its neighbours.
   void ConcealSlices(const DecodeJob& job, const PictureView& picture) {
     Worker& worker = workers_.front();
     for (int index = 0; index < job.frame.header().picture_count(); ++index) {
       const FrameIndex::Picture& coded = job.frame.pictures()[index];
-      const int per_row = coded.grid.slices_per_row();
-      worker.decoder.Reserve(job, 3, 3 * per_row);
+      worker.decoder.Reserve(job, RowDecoder::kRowsToConceal);
       for (int row = 0; row < coded.grid.rows(); ++row) {
-        if (std::ranges::none_of(job.faults.subspan(coded.first_slice + row * per_row, per_row),
-                                 std::identity()))
-          continue;
-        worker.decoder.Decode(job, coded, Range{row - 1, row + 2}.Within(coded.grid.rows()));
-        for (int column = 0; column < per_row; ++column) ConcealSlice(job, coded, column, row);
+        if (!job.HasFaultsIn(coded, row)) continue;
+        worker.decoder.DecodeAndConceal(job, coded, row);
         worker.Write(job, {row, row + 1}, FieldOf(job.frame.header(), picture, index));
       }
     }
   }
 
-  void ConcealSlice(const DecodeJob& job, const FrameIndex::Picture& coded, int column, int row) {
-    const SliceGrid& grid = coded.grid;
-    const auto is_good = [&](int x, int y) {
-      return Range{0, grid.slices_per_row()}.Contains(x) && Range{0, grid.rows()}.Contains(y) &&
-             job.faults[coded.first_slice + y * grid.slices_per_row() + x] == nullptr;
-    };
-    if (is_good(column, row)) return;
-    const Surroundings good{is_good(column, row - 1), is_good(column, row + 1),
-                            is_good(column - 1, row), is_good(column + 1, row)};
-    const Range columns = grid.ColumnsOf(column);
-    for (int c = 0; c < (job.alpha_depth != 0 ? kMaxComponents : kColorComponents); ++c) {
-      Conceal(workers_.front().decoder.samples().At(c, columns.begin, row),
-              job.macroblock_side() * columns.size() >> ShiftX(job.frame.header().chroma, c),
-              job.macroblock_side(), good,
-              c == kAlpha ? MaxCode(job.alpha_depth) : 1 << (job.output.depth - 1));
-    }
-  }
-
   Cpu& cpu_;
   int rows_per_task_;
+  ScaleTaps taps_;
   std::vector<Worker> workers_;
 };
 

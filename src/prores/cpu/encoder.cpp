@@ -109,13 +109,14 @@ class CpuEncoder final : public FrameEncoder {
   }
 
   void Transform(const PictureView& picture) {
-    const InputPlan plan(settings_, header_, picture);
+    input_.Open(settings_, header_, picture);
+    for (RowTransformer& worker : workers_) worker.Prepare(input_);
     const int count = header_.picture_count();
     cpu_.ParallelFor(
         count * grid_.rows(), static_cast<int>(workers_.size()), [&](int task, int worker) {
-          workers_[worker].Load(
-              plan, count == 1 ? picture : picture.Field(header_.ParityOf(task % 2)), task / count);
-          TransformRow(plan, workers_[worker], StoredRow(task));
+          const auto parity = count == 1 ? std::nullopt : std::optional(header_.ParityOf(task % 2));
+          workers_[worker].Load(input_, parity, task / count);
+          TransformRow(input_, workers_[worker], StoredRow(task));
         });
   }
 
@@ -197,6 +198,7 @@ class CpuEncoder final : public FrameEncoder {
   size_t alpha_row_bytes_;
   std::unique_ptr<uint8_t[]> alpha_;  // Left untouched, since most mattes need little of it.
   RateControl rate_control_;
+  InputPlan input_;
   std::vector<RowTransformer> workers_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "prores/cpu/concealment.hpp"
 #include "prores/syntax/alpha.hpp"
 
 namespace kiln::prores {
@@ -40,11 +41,13 @@ bool DecodeAlpha(const DecodeJob& job, Bytes string, int width, int lines, Slice
 
 }  // namespace
 
-void RowDecoder::Reserve(const DecodeJob& job, int macroblock_rows, int slices) {
+void RowDecoder::Reserve(const DecodeJob& job, int macroblock_rows) {
   const FrameHeader& header = job.frame.header();
   samples_.Reserve(DivCeil(header.width, job.reduction), header.chroma, job.alpha_depth != 0,
                    macroblock_rows, job.macroblock_side());
-  strings_.reserve(CheckedProduct(slices, kColorComponents));
+  for (const FrameIndex::Picture& picture : job.frame.pictures())
+    strings_.reserve(
+        CheckedProduct(picture.grid.slices_per_row(), kColorComponents * macroblock_rows));
 }
 
 void RowDecoder::Decode(const DecodeJob& job, const FrameIndex::Picture& picture, Range rows) {
@@ -67,6 +70,32 @@ void RowDecoder::Decode(const DecodeJob& job, const FrameIndex::Picture& picture
       if ((invalid >> lane & 1) != 0) job.faults[string.slice] = kInvalidCoefficients;
       dct_.inverse(job.plans[string.component], reader_.LevelsOf(string, lane), string.samples);
     }
+  }
+}
+
+void RowDecoder::DecodeAndConceal(const DecodeJob& job, const FrameIndex::Picture& picture,
+                                  int row) {
+  Decode(job, picture, Range{row - 1, row + 2}.Within(picture.grid.rows()));
+  for (int column = 0; column < picture.grid.slices_per_row(); ++column)
+    ConcealSlice(job, picture, row, column);
+}
+
+void RowDecoder::ConcealSlice(const DecodeJob& job, const FrameIndex::Picture& picture, int row,
+                              int column) {
+  const SliceGrid& grid = picture.grid;
+  const auto is_good = [&](int x, int y) {
+    return Range{0, grid.slices_per_row()}.Contains(x) && Range{0, grid.rows()}.Contains(y) &&
+           job.faults[picture.first_slice + y * grid.slices_per_row() + x] == nullptr;
+  };
+  if (is_good(column, row)) return;
+  const Surroundings good{is_good(column, row - 1), is_good(column, row + 1),
+                          is_good(column - 1, row), is_good(column + 1, row)};
+  const Range columns = grid.ColumnsOf(column);
+  for (int c = 0; c < (job.alpha_depth != 0 ? kMaxComponents : kColorComponents); ++c) {
+    Conceal(samples_.At(c, columns.begin, row),
+            job.macroblock_side() * columns.size() >> ShiftX(job.frame.header().chroma, c),
+            job.macroblock_side(), good,
+            c == kAlpha ? MaxCode(job.alpha_depth) : 1 << (job.output.depth - 1));
   }
 }
 

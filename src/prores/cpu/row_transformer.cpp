@@ -17,10 +17,11 @@ bool IsDirect(const FrameHeader& header, const SampleSpace& source, const PixelF
 
 }  // namespace
 
-InputPlan::InputPlan(const Settings& settings, const FrameHeader& header,
-                     const PictureView& picture)
-    : conversion(settings.ConversionFor(picture, header)),
-      is_direct(IsDirect(header, settings.SpaceOf(picture, header), picture.format)) {
+void InputPlan::Open(const Settings& settings, const FrameHeader& header,
+                     const PictureView& picture) {
+  load.Open(picture, settings.ConversionFor(picture, header),
+            {{header.width, header.height}, header.picture_count(), header.alpha_depth != 0});
+  is_direct = !picture.crop && IsDirect(header, settings.SpaceOf(picture, header), picture.format);
   for (int c = 0; c < kColorComponents; ++c)
     dct[c] = DctPlan::Forward(header, c, is_direct ? picture.format.depth() : 16);
 }
@@ -28,29 +29,33 @@ InputPlan::InputPlan(const Settings& settings, const FrameHeader& header,
 RowTransformer::RowTransformer(const Simd& simd, const FrameHeader& header)
     : dct_(Dct::For(simd)),
       chroma_(header.chroma),
-      unpacked_(simd, header.width),
+      rows_(simd, header.width),
       writer_(simd, header.width) {
   samples_.Reserve(header.width, header.chroma, header.alpha_depth != 0, 1);
 }
 
-void RowTransformer::Load(const InputPlan& plan, const PictureView& picture, int row) {
+void RowTransformer::Load(const InputPlan& plan, std::optional<int> parity, int row) {
   row_ = row;
   samples_.MoveTo(row);
-  const PictureView samples = samples_.View(picture.height, 16);
-  const Range rows =
-      Range{kMacroblockSide * row, kMacroblockSide * (row + 1)}.Within(picture.height);
+  const Size size = plan.load.size();
+  const int height = parity ? (size.height + 1 - *parity) / 2 : size.height;
+  const PictureView samples = samples_.View(height, 16);
+  const Range rows = Range{kMacroblockSide * row, kMacroblockSide * (row + 1)}.Within(height);
   lines_ = rows.size();
 
   const Range converted{plan.is_direct ? kColorComponents : 0, samples.format.plane_count()};
-  for (int c = 0; c < converted.begin; ++c) {
-    for (int y = rows.begin; y < rows.end; ++y)
-      std::memcpy(samples.Row(c, y), picture.Row(c, y), picture.RowBytes(c));
+  if (plan.is_direct) {
+    const PictureView picture = parity ? plan.load.picture().Field(*parity) : plan.load.picture();
+    for (int c = 0; c < kColorComponents; ++c) {
+      for (int y = rows.begin; y < rows.end; ++y)
+        std::memcpy(samples.Row(c, y), picture.Row(c, y), picture.RowBytes(c));
+    }
   }
   if (converted.size() > 0) {
-    unpacked_.Open(picture, {});
-    writer_.Write(unpacked_, plan.conversion, {rows, converted}, samples);
+    writer_.Write(parity ? rows_.Field(*parity) : rows_.Frame(), plan.load.conversion(),
+                  {rows, converted}, samples);
   }
-  for (int c = 0; c < converted.end; ++c) Pad(c, picture.width);
+  for (int c = 0; c < converted.end; ++c) Pad(c, size.width);
 }
 
 void RowTransformer::Pad(int component, int width) {

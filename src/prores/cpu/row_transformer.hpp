@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "picture/picture_rows.hpp"
+#include "picture/picture_load.hpp"
 #include "prores/cpu/dct.hpp"
 #include "prores/settings.hpp"
 
@@ -10,10 +10,10 @@ namespace kiln::prores {
 
 // How samples get from a picture to the transform.
 struct InputPlan {
-  InputPlan(const Settings& settings, const FrameHeader& header, const PictureView& picture);
+  void Open(const Settings& settings, const FrameHeader& header, const PictureView& picture);
 
-  Conversion conversion;
-  bool is_direct;  // Whether the picture's colour samples are the transform's.
+  PictureLoad load;
+  bool is_direct = false;  // Whether the picture's colour samples are the transform's.
   std::array<DctPlan, kColorComponents> dct;
 };
 
@@ -22,8 +22,10 @@ class RowTransformer {
  public:
   RowTransformer(const Simd& simd, const FrameHeader& header);
 
-  // Edges repeat into the padding.
-  void Load(const InputPlan& plan, const PictureView& picture, int row);
+  // Once a frame, before any thread loads.
+  void Prepare(const InputPlan& plan) { rows_.Prepare(plan.load, {}); }
+  // From the frame, or from the field of this parity. Edges repeat into the padding.
+  void Load(const InputPlan& plan, std::optional<int> parity, int row);
 
   void Transform(const InputPlan& plan, int component, Range columns, int16_t* coefficients);
   // Returns the end. May overwrite kStringPadding bytes after it.
@@ -35,7 +37,7 @@ class RowTransformer {
   const Dct& dct_;
   kiln_chroma chroma_;
   SampleRows samples_;
-  UnpackedRows unpacked_;
+  LoadedRows rows_;
   PictureWriter writer_;
   int row_ = 0;
   int lines_ = 0;

@@ -36,8 +36,11 @@ PixelFormat DecodedFormat(const DecodeJob& job, const PixelFormat& wanted) {
 }  // namespace
 
 DecodePlan::DecodePlan(const DecodeJob& job, const PictureView& picture)
-    : job_(job), decoded_{DecodedFormat(job, picture.format), picture.width, picture.height} {
-  CheckSize(picture);
+    : job_(job),
+      decoded_{DecodedFormat(job, picture.format), job.decoded_size().width,
+               job.decoded_size().height} {
+  CheckSize(decoded_);
+  if (job.scaling) scaler_.emplace(*job.scaling);
 }
 
 void DecodePlan::CheckSize(const PictureView& picture) {
@@ -49,7 +52,8 @@ void DecodePlan::CheckSize(const PictureView& picture) {
 }
 
 uint32_t DecodePlan::scratch_words() const {
-  return job_.output.is_direct ? 0 : PlaneWords(decoded_, 0).end;
+  if (job_.output.is_direct) return 0;
+  return PlaneWords(decoded_, 0).end + (scaler_ ? scaler_->scratch_words() : 0);
 }
 
 size_t DecodePlan::table_bytes() const {
@@ -109,15 +113,15 @@ void DecodePlan::WriteTables(size_t frame_lead, uint8_t* to) const {
 void DecodePlan::AddSteps(const gpu::KernelPicture& picture, gpu::Plan& plan) const {
   const FrameHeader& header = job_.frame.header();
   const bool is_direct = job_.output.is_direct;
+  const PlaneWords words = is_direct ? picture.words : PlaneWords(decoded_, picture.words.end);
   const DecodeArguments arguments{
-      .planes = gpu::PlanesOf(decoded_,
-                              is_direct ? picture.words : PlaneWords(decoded_, picture.words.end)),
+      .planes = gpu::PlanesOf(decoded_, words),
       .field_count = header.picture_count(),
       .macroblock_side = job_.macroblock_side(),
       .component_count = decoded_.format.plane_count(),
       .reserved_codes = is_direct ? job_.output.reserved_codes : 0,
       .coded_alpha_depth = job_.alpha_depth != 0 ? header.alpha_depth : 0,
-      .alpha_depth = picture.shape.format.alpha_depth()};
+      .alpha_depth = job_.alpha_depth != 0 ? job_.alpha_depth : picture.shape.format.alpha_depth()};
 
   if (is_direct) plan.AwaitPicture();
   AddForSlices({"prores/colors", kFullBlocks / job_.reduction, is_direct}, arguments,
@@ -128,10 +132,14 @@ void DecodePlan::AddSteps(const gpu::KernelPicture& picture, gpu::Plan& plan) co
   AddForSlices({"prores/conceal", 0, is_direct}, arguments, 1, plan);
   plan.EndStage("conceal");
   if (is_direct) return;
+  plan.Barrier();
+  gpu::ConversionSource source =
+      scaler_ ? scaler_->AddFilter({decoded_, words}, words.end, plan)
+              : gpu::ConversionSource{decoded_.format, picture.words.end, job_.output.conversion,
+                                      header.picture_count()};
+  source.reserved_codes = job_.output.reserved_codes;
   plan.AwaitPicture();
-  gpu::AddConversion({decoded_.format, picture.words.end, job_.output.conversion,
-                      header.picture_count(), job_.output.reserved_codes},
-                     picture, plan);
+  gpu::AddConversion(source, picture, plan);
 }
 
 void DecodePlan::AddForSlices(const gpu::Kernel& kernel, DecodeArguments arguments, int depth,

@@ -1,7 +1,7 @@
 // What the decoding kernels are given, and in what order they run, on Vulkan and on WebGPU alike.
 #pragma once
 
-#include "gpu/converter.hpp"
+#include "gpu/scaler.hpp"
 #include "prores/decode_job.hpp"
 #include "prores/gpu/kernels.hpp"
 
@@ -34,6 +34,7 @@ class DecodePlan {
 
   const DecodeJob& job_;
   PictureView decoded_;  // The shape of what the slices' kernels write.
+  std::optional<gpu::Scaler> scaler_;
 };
 
 // Calls note(slice, fault) for each fault in a report that the kernels have written, and clears it.

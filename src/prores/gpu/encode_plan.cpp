@@ -112,7 +112,7 @@ void EncodePlan::AddSteps(const gpu::Source& source, int first_parity, size_t bu
                           size_t result_bytes, gpu::Plan& plan) const {
   const Grid strings{grid_.slices_per_row(), header_.picture_count() * grid_.rows(),
                      component_count()};
-  plan.Add({"prores/transform", source.variant, true},
+  plan.Add({"prores/transform", source.variant, source.has_views},
            TransformArguments{source.arguments, first_parity}, strings);
   plan.EndStage("transform");
 

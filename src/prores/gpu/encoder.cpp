@@ -4,6 +4,7 @@
 #include <cstring>
 #include <optional>
 
+#include "gpu/scaler.hpp"
 #include "prores/gpu/encode_plan.hpp"
 #include "vulkan/device_picture.hpp"
 #include "vulkan/frame_ring.hpp"
@@ -92,12 +93,10 @@ class GpuEncoder final : public FrameEncoder, QueuedEncoder {
     slot.budget = options.budget;
     StoreLittle(slot.result.data(), kNotRun);
 
-    picture_.Open(picture, picture.format, std::nullopt, 0);
     steps_.Clear();
-    setup.plan.AddSteps(
-        {picture_.ForKernels(), settings_.ConversionFor(picture, header), header.picture_count()},
-        header.ParityOf(0), options.budget - settings_.HeaderBytes(header.picture_count()),
-        result_bytes, steps_);
+    setup.plan.AddSteps(OpenPicture(picture, header), header.ParityOf(0),
+                        options.budget - settings_.HeaderBytes(header.picture_count()),
+                        result_bytes, steps_);
     Submit(setup, slot, timer);
     slots_.Advance();
     ++in_flight_;
@@ -127,6 +126,21 @@ class GpuEncoder final : public FrameEncoder, QueuedEncoder {
   }
 
  private:
+  // Adds the steps that scale it, if it has a crop.
+  gpu::Source OpenPicture(const PictureView& picture, const FrameHeader& header) {
+    const Conversion conversion = settings_.ConversionFor(picture, header);
+    if (!picture.crop) {
+      picture_.Open(picture, picture.format, std::nullopt, 0);
+      return {picture_.ForKernels(), conversion, header.picture_count()};
+    }
+    const PictureView planes{PixelFormat::Planar(header.chroma, 16, header.alpha_depth != 0),
+                             header.width, header.height, header.color};
+    const gpu::InputScaler scaler(picture, header.picture_count(), conversion, planes);
+    picture_.Open(picture, picture.format, std::nullopt, scaler.scratch_words());
+    return {scaler.AddSteps(picture_.ForKernels(), steps_), settings_.ConversionFor(planes, header),
+            header.picture_count()};
+  }
+
   const Setup& SetupFor(const FrameHeader& header) {
     std::optional<Setup>& setup = setups_[header.picture_count() - 1];
     if (!setup) setup.emplace(device_, settings_, header);

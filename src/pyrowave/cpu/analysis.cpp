@@ -104,11 +104,10 @@ PictureAnalysis::PictureAnalysis(const Simd& simd, const Layout& layout, int las
   }
 }
 
-void PictureAnalysis::Run(const PictureView& picture, const Conversion& conversion,
-                          Range components, Range strip_rows, StripSink sink,
+void PictureAnalysis::Run(Range components, Range strip_rows, StripSink sink,
                           RowBuffer* low_bands) {
   // Padding repeats the last row, so a part that lies below the picture still reads that one.
-  Range rows{picture.height - 1, 0};
+  Range rows{layout_.height() - 1, 0};
   std::array<Range, kColorComponents> needed{};
   for (int c = components.begin; c < components.end; ++c) {
     needed[c] =
@@ -117,13 +116,13 @@ void PictureAnalysis::Run(const PictureView& picture, const Conversion& conversi
     rows = {std::min(rows.begin, needed[c].begin << shift),
             std::max(rows.end, needed[c].end << shift)};
   }
-  rows = Range{rows.begin / 2 * 2, RoundUp(rows.end, 2)}.Within(picture.height);
+  rows = Range{rows.begin / 2 * 2, RoundUp(rows.end, 2)}.Within(layout_.height());
 
-  reader_.Read(picture, conversion, {rows, components}, [&](int c, int y, float* row) {
+  reader_.Read({rows, components}, [&](int c, int y, float* row) {
     const int level = layout_.FinestLevel(c);
-    const int width = picture.width >> level;
+    const int width = layout_.width() >> level;
     std::fill(row + width, row + 2 * layout_.BandWidth(level), row[width - 1]);
-    const int end = y + 1 == picture.height >> level ? needed[c].end : y + 1;
+    const int end = y + 1 == layout_.height() >> level ? needed[c].end : y + 1;
     for (; y < end; ++y) components_[c].Push(y, row);
   });
 }

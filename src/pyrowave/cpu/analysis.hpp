@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "picture/picture_rows.hpp"
+#include "picture/picture_load.hpp"
 #include "pyrowave/cpu/lifting.hpp"
 
 namespace kiln::pyrowave {
@@ -54,9 +54,10 @@ class PictureAnalysis {
  public:
   PictureAnalysis(const Simd& simd, const Layout& layout, int last_level);
 
+  // Once a frame, before any thread runs.
+  void Prepare(const PictureLoad& load) { reader_.Prepare(load); }
   // low_bands has an entry for each component, or is null if the last level is the coarsest.
-  void Run(const PictureView& picture, const Conversion& conversion, Range components,
-           Range strip_rows, StripSink sink, RowBuffer* low_bands);
+  void Run(Range components, Range strip_rows, StripSink sink, RowBuffer* low_bands);
 
  private:
   const Layout& layout_;

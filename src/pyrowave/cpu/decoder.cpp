@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "picture/picture_rows.hpp"
+#include "picture/scaler.hpp"
 #include "pyrowave/cpu/synthesis.hpp"
 
 namespace kiln::pyrowave {
@@ -14,7 +15,7 @@ namespace {
 constexpr int kMinRowsPerThread = 128;
 
 // One thread's view of the decoded picture.
-class DecodedRows final : public RowSource {
+class DecodedRows final : public RowSource, public RowFiller {
  public:
   DecodedRows(const Simd& simd, const Layout& layout)
       : layout_(layout), filters_(RowFilters::For(simd)) {
@@ -24,51 +25,56 @@ class DecodedRows final : public RowSource {
     }
   }
 
-  void Open(const FrameIndex& frame, const OutputPlan& plan, Region region) {
+  void Open(const FrameIndex& frame, const OutputPlan& plan) {
+    frame_ = &frame;
     plan_ = &plan;
-    opened_ = region.components.Within(kColorComponents);
-    for (int c = opened_.begin; c < opened_.end; ++c) {
-      // Enlarging 4:2:0 chroma looks one row up.
-      const int shift = layout_.FinestLevel(c);
-      components_[c].synthesis.Open(frame, std::max(0, (region.rows.begin >> shift) - shift));
-      components_[c].newest_row = -1;
-    }
+    for (Component& component : components_) component.newest_row = kUnopened;
   }
 
   float* Row(int component, int y) override {
     if (component == kAlpha) return nullptr;
-    Component& source = components_[component];
-    float* row = source.rows[y % 2];
-    if (y > source.newest_row) {
-      source.newest_row = y;
-      source.synthesis.ProduceRow(y, 0.5F, row);
-      if (plan_->rounds_to_codes) {
-        filters_.round(row, plan_->to_codes, layout_.width() >> layout_.FinestLevel(component));
-      }
-    }
+    float* row = components_[component].rows[y % 2];
+    if (y > components_[component].newest_row) Produce(component, y, row);
     return row;
+  }
+
+  [[nodiscard]] Range GroupOf(int component) const override { return {component, component + 1}; }
+  void Fill(Range group, int y, const RowSet& to) override {
+    Produce(group.begin, y, to[group.begin]);
   }
 
   [[nodiscard]] uint32_t short_block() const {
     uint32_t block = FrameIndex::kAbsent;
-    for (int c = opened_.begin; c < opened_.end; ++c) {
-      block = std::min(block, components_[c].synthesis.short_block());
+    for (const Component& component : components_) {
+      if (component.newest_row != kUnopened)
+        block = std::min(block, component.synthesis.short_block());
     }
     return block;
   }
 
  private:
+  static constexpr int kUnopened = -1;
+
   struct Component {
     Synthesis synthesis;
     RowBuffer rows;
-    int newest_row = -1;
+    int newest_row = kUnopened;
   };
+
+  void Produce(int component, int y, float* row) {
+    Component& source = components_[component];
+    if (source.newest_row == kUnopened) source.synthesis.Open(*frame_, y);
+    source.newest_row = y;
+    source.synthesis.ProduceRow(y, 0.5F, row);
+    if (plan_->rounds_to_codes)
+      filters_.round(row, plan_->to_codes, layout_.width() >> layout_.FinestLevel(component));
+  }
 
   const Layout& layout_;
   const RowFilters& filters_;
   std::vector<Component> components_;
+  const FrameIndex* frame_ = nullptr;
   const OutputPlan* plan_ = nullptr;
-  Range opened_;
 };
 
 class CpuDecoder final : public DecoderBackend {
@@ -79,7 +85,7 @@ class CpuDecoder final : public DecoderBackend {
         parts_(std::clamp(layout.height() / kMinRowsPerThread, 1, cpu.threads())) {
     workers_.reserve(parts_);
     for (int i = 0; i < parts_; ++i) {
-      workers_.push_back({{cpu.simd(), layout}, {cpu.simd(), layout.width()}});
+      workers_.push_back({{cpu.simd(), layout}, Scaler(cpu.simd()), {cpu.simd(), layout.width()}});
     }
   }
 
@@ -89,15 +95,18 @@ class CpuDecoder final : public DecoderBackend {
     frame.Locate();
     frame.CheckBlocks();
     timer.EndStage("parse");
+    if (picture.crop) PrepareToScale(plan, picture);
+    const Conversion& conversion = picture.crop ? taps_.scaling().conversion() : plan.conversion;
     const PixelFormat& format = picture.format;
-    const ComponentGroups groups(format, plan.conversion,
-                                 format.has_alpha() ? kMaxComponents : kColorComponents);
+    const auto groups = ComponentGroups::Of(format, conversion,
+                                            format.has_alpha() ? kMaxComponents : kColorComponents);
     cpu_.ParallelFor(groups.count * parts_, parts_, [&](int task, int index) {
       Worker& worker = workers_[index];
       const int part = task / groups.count;
-      const Region region{{FirstRow(part), FirstRow(part + 1)}, groups.groups[task % groups.count]};
-      worker.rows.Open(frame, plan, region);
-      worker.writer.Write(worker.rows, plan.conversion, region, picture);
+      const Region region{{FirstRow(part, picture), FirstRow(part + 1, picture)},
+                          groups.groups[task % groups.count]};
+      worker.rows.Open(frame, plan);
+      worker.writer.Write(worker.Rows(picture), conversion, region, picture);
       worker.short_block = std::min(worker.short_block, worker.rows.short_block());
     });
 
@@ -112,14 +121,31 @@ class CpuDecoder final : public DecoderBackend {
  private:
   struct Worker {
     DecodedRows rows;
+    Scaler scaler;
     PictureWriter writer;
     uint32_t short_block = FrameIndex::kAbsent;
+
+    RowSource& Rows(const PictureView& picture) {
+      if (!picture.crop) return rows;
+      scaler.Forget();
+      scaler.Open(rows);
+      return scaler;
+    }
   };
 
+  void PrepareToScale(const OutputPlan& plan, const PictureView& picture) {
+    taps_.Build(plan.ScalingFrom(plan.rounded(), {layout_.width(), layout_.height()}, picture));
+    for (Worker& worker : workers_) {
+      worker.scaler.Prepare(taps_, worker.rows, 2 * layout_.BandWidth(0), 0);
+      worker.writer.Reserve(picture.width);
+    }
+  }
+
   // Four rows into a row of the finest blocks, so that the filter's reach starts on that row.
-  [[nodiscard]] int FirstRow(int part) const {
+  [[nodiscard]] int FirstRow(int part, const PictureView& picture) const {
     if (part == 0) return 0;
-    if (part == parts_) return layout_.height();
+    if (part == parts_) return picture.height;
+    if (picture.crop) return picture.height * part / parts_ / 2 * 2;
     constexpr int kBlockRows = kBlockSide;
     return (layout_.height() * part / parts_ + kBlockRows / 2) / kBlockRows * kBlockRows + 4;
   }
@@ -127,6 +153,7 @@ class CpuDecoder final : public DecoderBackend {
   const Layout& layout_;
   Cpu& cpu_;
   int parts_;
+  ScaleTaps taps_;
   std::vector<Worker> workers_;
 };
 

@@ -35,10 +35,12 @@ PictureTransform::PictureTransform(const Layout& layout, Cpu& cpu) : layout_(lay
 
 void PictureTransform::Run(const PictureView& picture, const Conversion& conversion,
                            StripSink sink) {
-  const ComponentGroups groups(picture.format, conversion, kColorComponents);
+  load_.Open(picture, conversion, {{layout_.width(), layout_.height()}, picture.field_count()});
+  for (PictureAnalysis& analysis : fine_) analysis.Prepare(load_);
+  const auto groups = ComponentGroups::Of(picture.format, conversion, kColorComponents);
   const auto parts = static_cast<int>(fine_.size());
   cpu_.ParallelFor(groups.count * parts, parts, [&](int task, int worker) {
-    fine_[worker].Run(picture, conversion, groups.groups[task % groups.count],
+    fine_[worker].Run(groups.groups[task % groups.count],
                       Share(StripRowsAt(layout_, last_fine_level_), task / groups.count, parts),
                       sink, low_bands_.data());
     hwy::FlushStream();

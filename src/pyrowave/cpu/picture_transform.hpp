@@ -30,6 +30,7 @@ class PictureTransform {
   const Layout& layout_;
   Cpu& cpu_;
   int last_fine_level_;
+  PictureLoad load_;
   std::vector<PictureAnalysis> fine_;  // By worker.
   std::vector<RowBuffer> low_bands_;   // By component.
   std::vector<CoarsePart> coarse_;

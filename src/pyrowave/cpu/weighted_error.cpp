@@ -34,9 +34,12 @@ std::array<double, kColorComponents> MeasureWeightedError(const Layout& layout,
     const double root = ErrorWeightRoot(band, layout.chroma()) / gain_of(band);
     errors[band.component] += root * root * sum;
   };
-  PictureAnalysis(simd, layout, kCoarsestLevel)
-      .Run(source, conversion, {0, kColorComponents},
-           {0, DivCeil(layout.BandHeight(kCoarsestLevel), kStripRows)}, compare, nullptr);
+  PictureLoad load;
+  load.Open(source, conversion, {{layout.width(), layout.height()}, source.field_count()});
+  PictureAnalysis analysis(simd, layout, kCoarsestLevel);
+  analysis.Prepare(load);
+  analysis.Run({0, kColorComponents}, {0, DivCeil(layout.BandHeight(kCoarsestLevel), kStripRows)},
+               compare, nullptr);
 
   for (const BandReader& reader : readers) {
     if (reader.short_block() != FrameIndex::kAbsent) frame.NoteShortSigns(reader.short_block());

@@ -24,32 +24,51 @@ void WriteUpload(FrameIndex& frame, uint8_t* to) {
   std::memset(to + table_bytes + frame.frame().size(), 0, FrameIndex::kPadding);
 }
 
-DecodePlan::DecodePlan(const Geometry& geometry, const OutputPlan& output, PixelFormat wanted)
+DecodePlan::DecodePlan(const Geometry& geometry, const OutputPlan& output,
+                       const PictureView& picture)
     : geometry_(geometry),
       output_(output),
-      target_(TargetFor(output, wanted)),
-      conversion_(output.rounded(), target_.space) {}
+      wanted_(picture.format),
+      target_(TargetFor(output, picture)),
+      conversion_(output.rounded(), target_.space) {
+  if (picture.crop)
+    scaler_.emplace(output.ScalingFrom(target_.space, geometry.scratch_shape().size(), picture));
+}
 
-DecodePlan::Target DecodePlan::TargetFor(const OutputPlan& output, PixelFormat wanted) {
+DecodePlan::Target DecodePlan::TargetFor(const OutputPlan& output, const PictureView& picture) {
   const kiln_chroma chroma = output.transform.chroma;
-  if (IsWordRgb(wanted)) return {kToRgb, wanted, output.picture};
-  if (wanted.is_rgb() || wanted.chroma() != chroma) {
+  const PixelFormat wanted = picture.format;
+  if (IsWordRgb(wanted) && !picture.crop) return {kToRgb, wanted, output.picture};
+  if (wanted.is_rgb() || wanted.chroma() != chroma || picture.crop) {
     return {kToPlanes, PixelFormat::Planar(chroma, 16), ScratchSpace(output.transform)};
   }
   if (wanted.packing() == Packing::kSemiPlanar) return {kToSemiPlanar, wanted, output.picture};
   return {kToPlanes, PixelFormat::Planar(chroma, wanted.depth()), output.picture};
 }
 
+std::optional<Conversion> DecodePlan::ConversionOnCpu() const {
+  if (format() == wanted_) return std::nullopt;
+  return Conversion(target_.space, output_.picture);
+}
+
 uint32_t DecodePlan::scratch_words() const {
+  if (scaler_) return geometry_.ScratchPlanes(0).end + scaler_->scratch_words();
   return target_.variant == kToPlanes ? 0 : geometry_.chroma_scratch_words();
 }
 
-void DecodePlan::AddSteps(const PlaneWords& picture, gpu::Plan& plan) const {
+void DecodePlan::AddSteps(const gpu::KernelPicture& picture, gpu::Plan& plan) const {
   plan.Add({kIndexShader}, IndexArguments{geometry_.block_count()}, {geometry_.group_count()});
   plan.EndStage("index");
   plan.AwaitPicture();
-  for (int level = kCoarsestLevel; level >= 0; --level) AddLevel(level, picture, plan);
+  const PlaneWords words = scaler_ ? geometry_.ScratchPlanes(picture.words.end) : picture.words;
+  for (int level = kCoarsestLevel; level >= 0; --level) AddLevel(level, words, plan);
   plan.EndStage("transform");
+  if (!scaler_) return;
+  plan.Barrier();
+  const gpu::ConversionSource floats =
+      scaler_->AddFilter({geometry_.scratch_shape(), words}, words.end, plan);
+  plan.Barrier();
+  gpu::AddConversion(floats, picture, plan);
 }
 
 void DecodePlan::AddLevel(int level, const PlaneWords& picture, gpu::Plan& plan) const {
@@ -60,7 +79,8 @@ void DecodePlan::AddLevel(int level, const PlaneWords& picture, gpu::Plan& plan)
     const PlaneArguments& size = arguments.planes;
     const Tiling tiling(size.width + kReach, size.height, components, variant == kToLowBand);
     // Without scratch planes no level names the buffer for writing, which validation would mind.
-    const bool may_use_views = target_.variant == kToPlanes || target_.variant == variant;
+    const bool may_use_views =
+        !scaler_ && (target_.variant == kToPlanes || target_.variant == variant);
     plan.Add({kSynthesisShader, variant | tiling.flag, may_use_views}, arguments, tiling.grid);
   };
   const auto arguments_for = [&](Range components) {

@@ -54,10 +54,8 @@ class GpuDecoder final : public DecoderBackend {
     WriteUpload(frame, slot.frame.data());
     timer.EndStage("upload");
 
-    const DecodePlan plan(geometry_, output, picture.format);
-    std::optional<Conversion> on_cpu;
-    if (plan.format() != picture.format) on_cpu.emplace(plan.space(), output.picture);
-    picture_.Open(picture, plan.format(), on_cpu, plan.scratch_words());
+    const DecodePlan plan(geometry_, output, picture);
+    picture_.Open(picture, plan.format(), plan.ConversionOnCpu(), plan.scratch_words());
     Record(plan, slot);
     slot.commands.Submit(timer);
     if (picture_.is_queued()) {
@@ -91,7 +89,7 @@ class GpuDecoder final : public DecoderBackend {
 
   void Record(const DecodePlan& plan, Slot& slot) {
     steps_.Clear();
-    plan.AddSteps(picture_.planes(), steps_);
+    plan.AddSteps(picture_.ForKernels(), steps_);
     vulkan::Commands& commands = slot.commands;
     commands.Begin(picture_.Bindings());
     commands.Bind({picture_.buffer(), index_, low_bands_, slot.frame, slot.damage});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codec/rate_control.hpp"
+#include "gpu/scaler.hpp"
 #include "pyrowave/gpu/geometry.hpp"
 #include "vulkan/device_picture.hpp"
 #include "vulkan/frame_ring.hpp"
@@ -71,10 +72,10 @@ class GpuEncoder final : public EncoderBackend {
                              Placement::kHost);
     slot.budget_words = job.budget_words;
     StoreLittle(slot.result.data(), Slot::kNotRun);
-    const Input input = OpenPicture(job);
 
     plan_.Clear();
-    if (IsWordRgb(job.picture.format)) AddGather(job, input);
+    const Input input = job.picture.crop ? OpenAndScale(job) : OpenPicture(job);
+    if (IsWordRgb(job.picture.format) && !job.picture.crop) AddGather(job, input);
     for (int level = 0; level < kLevels; ++level) AddLevel(level, input);
     plan_.EndStage("transform");
     AddCoding(job);
@@ -139,6 +140,15 @@ class GpuEncoder final : public EncoderBackend {
     }
     return {geometry_.scratch_format(),
             geometry_.ScratchPlanes(gathers ? picture_.planes().end : 0),
+            Conversion(scratch, job.transform)};
+  }
+
+  Input OpenAndScale(const EncodeJob& job) {
+    const SampleSpace scratch = ScratchSpace(job.transform);
+    const gpu::InputScaler scaler(job.picture, job.picture.field_count(), {job.source, scratch},
+                                  geometry_.scratch_shape());
+    picture_.Open(job.picture, job.picture.format, std::nullopt, scaler.scratch_words());
+    return {geometry_.scratch_format(), scaler.AddSteps(picture_.ForKernels(), plan_).words,
             Conversion(scratch, job.transform)};
   }
 

@@ -53,7 +53,7 @@ PlaneArguments Geometry::Planes(PixelFormat format, const PlaneWords& words,
 PixelFormat Geometry::scratch_format() const { return PixelFormat::Planar(layout_.chroma(), 16); }
 
 PlaneWords Geometry::ScratchPlanes(uint32_t first_word) const {
-  return {{scratch_format(), layout_.width(), layout_.height()}, first_word};
+  return {scratch_shape(), first_word};
 }
 
 uint32_t Geometry::chroma_scratch_words() const {

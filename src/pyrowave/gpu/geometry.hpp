@@ -32,6 +32,9 @@ class Geometry {
                                       int first_component) const;
   // Planes of 16 bits in the stream's subsampling, after a picture in the same buffer.
   [[nodiscard]] PixelFormat scratch_format() const;
+  [[nodiscard]] PictureView scratch_shape() const {
+    return {scratch_format(), layout_.width(), layout_.height()};
+  }
   [[nodiscard]] PlaneWords ScratchPlanes(uint32_t first_word) const;
   [[nodiscard]] uint32_t chroma_scratch_words() const;
 

@@ -33,7 +33,7 @@ class Planner final : public gpu::DecodePlanner {
     index_.CheckBlocks();
 
     const OutputPlan output(stream_, index_.header(), shape_);
-    DecodePlan(geometry_, output, shape_.format).AddSteps({shape_, 0}, plan);
+    DecodePlan(geometry_, output, shape_).AddSteps({shape_, {shape_, 0}}, plan);
     gpu::PlannedFrame planned{{.color = output.transform.color, .damage = index_.damage()},
                               LeastBuffers()};
     planned.buffers[kFrameBinding] = {upload_.size(), upload_};
