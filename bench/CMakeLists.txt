@@ -8,7 +8,10 @@ target_link_libraries(framekiln-bench PRIVATE framekiln CLI11::CLI11 fmt::fmt-he
 
 if(KILN_BUILD_TOOL)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(RIVAL REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil)
+  pkg_check_modules(RIVAL REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
   add_executable(framekiln-movie-bench movie.cpp)
-  target_link_libraries(framekiln-movie-bench PRIVATE framekiln PkgConfig::RIVAL fmt::fmt-header-only)
+  add_executable(framekiln-scale-bench scale.cpp source.cpp)
+  foreach(target IN ITEMS framekiln-movie-bench framekiln-scale-bench)
+    target_link_libraries(${target} PRIVATE framekiln PkgConfig::RIVAL fmt::fmt-header-only)
+  endforeach()
 endif()

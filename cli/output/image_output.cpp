@@ -7,6 +7,7 @@
 
 #include "ffmpeg/pictures.hpp"
 #include "ffmpeg/repacker.hpp"
+#include "output/light_decoder.hpp"
 #include "support/file_names.hpp"
 #include "support/messages.hpp"
 #include "support/sequence.hpp"
@@ -23,10 +24,11 @@ struct ImageFormat {
   bool is_big_endian;
 };
 
-constexpr ImageFormat kImageFormats[] = {{"png", AV_CODEC_ID_PNG, true},
-                                         {"tif", AV_CODEC_ID_TIFF, false},
-                                         {"tiff", AV_CODEC_ID_TIFF, false},
-                                         {"dpx", AV_CODEC_ID_DPX, false}};
+constexpr ImageFormat kImageFormats[] = {
+    {"png", AV_CODEC_ID_PNG, true},    {"tif", AV_CODEC_ID_TIFF, false},
+    {"tiff", AV_CODEC_ID_TIFF, false}, {"dpx", AV_CODEC_ID_DPX, false},
+    {"jpg", AV_CODEC_ID_MJPEG, false}, {"jpeg", AV_CODEC_ID_MJPEG, false},
+    {"exr", AV_CODEC_ID_EXR, false}};
 
 const ImageFormat* Find(const std::string& name) {
   const ImageFormat* found = std::ranges::find(kImageFormats, name, &ImageFormat::name);
@@ -46,19 +48,21 @@ class ImageOutput final : public PictureOutput {
     encoder_->color_primaries = shape->color_primaries;
     encoder_->color_trc = shape->color_trc;
     encoder_->time_base = {1, 1};
-    encoder_->pix_fmt = ToAv(clip.shape.format);
-    if (format.is_big_endian && FormatTraits(clip.shape.format).depth > 8) {
-      encoder_->pix_fmt = av_pix_fmt_swap_endianness(encoder_->pix_fmt);
-    }
     encoder_->thread_count = static_cast<int>(std::min(options.threads, kMostThreads));
+    encoder_->pix_fmt = ToAv(clip.shape.format);
+    const FormatTraits traits(clip.shape.format);
+    if (format.is_big_endian && traits.depth > 8)
+      encoder_->pix_fmt = av_pix_fmt_swap_endianness(encoder_->pix_fmt);
     if (format.codec == AV_CODEC_ID_PNG) {
       // zlib takes most of the time, and this predictor makes up for its quickest level.
       encoder_->compression_level = 1;
       av_opt_set(encoder_->priv_data, "pred", "up", 0);
     }
     // TIFF's default packs runs of equal bytes, which 16-bit samples rarely have.
-    if (format.codec == AV_CODEC_ID_TIFF && FormatTraits(clip.shape.format).depth > 8)
+    if (format.codec == AV_CODEC_ID_TIFF && traits.depth > 8)
       av_opt_set(encoder_->priv_data, "compression_algo", "raw", 0);
+    if (format.codec == AV_CODEC_ID_MJPEG) SetUpJpeg();
+    if (format.codec == AV_CODEC_ID_EXR) SetUpExr(clip, traits.has_alpha);
     CheckAv(avcodec_open2(encoder_.get(), nullptr, nullptr), options.path, "write it");
   }
 
@@ -70,6 +74,8 @@ class ImageOutput final : public PictureOutput {
                       options_.path));
     }
     numbers_.push(number);
+    if (light_) return Send(light_->Decode(picture, encoder_->pix_fmt).get());
+    if (encoder_->codec_id == AV_CODEC_ID_MJPEG) return Send(ForJpeg(picture).get());
     const AvOwner<AVFrame> frame = FrameOf(picture);
     Send(repacker_.Repack(frame.get(), encoder_->pix_fmt, options_.path));
   }
@@ -80,6 +86,35 @@ class ImageOutput final : public PictureOutput {
   }
 
  private:
+  void SetUpJpeg() {
+    constexpr int kFineQuantiser = 2;
+    encoder_->pix_fmt = AV_PIX_FMT_YUV444P;
+    encoder_->color_range = AVCOL_RANGE_JPEG;
+    encoder_->flags |= AV_CODEC_FLAG_QSCALE;
+    encoder_->global_quality = kFineQuantiser * FF_QP2LAMBDA;
+    encoder_->sample_aspect_ratio = {1, 1};  // Without one, the JFIF header is left out.
+    converter_.emplace(kiln_context_options{.threads = 1});
+  }
+
+  void SetUpExr(const Clip& clip, bool has_alpha) {
+    light_.emplace(clip);
+    encoder_->pix_fmt = has_alpha ? AV_PIX_FMT_GBRAPF32 : AV_PIX_FMT_GBRPF32;
+    av_opt_set(encoder_->priv_data, "format", "half", 0);
+    av_opt_set(encoder_->priv_data, "compression", "zip1", 0);
+  }
+
+  // Every JPEG is read as full-range BT.601.
+  [[nodiscard]] AvOwner<AVFrame> ForJpeg(const kiln_picture& rgb) const {
+    AvOwner<AVFrame> frame = FrameLike(*FrameOf(rgb), encoder_->pix_fmt, options_.path);
+    kiln_picture ycbcr = PictureOf(*frame);
+    ycbcr.color = {.matrix = KILN_MATRIX_BT601, .range = KILN_RANGE_FULL};
+    Check(kiln_picture_convert(converter_->get(), &rgb, &ycbcr));
+    frame->color_range = AVCOL_RANGE_JPEG;
+    frame->quality = encoder_->global_quality;
+    frame->pts = numbers_.back();
+    return frame;
+  }
+
   // The encoder's threads give images back a few frames later.
   void Send(const AVFrame* frame) {
     CheckAv(avcodec_send_frame(encoder_.get(), frame), options_.path, "encode it");
@@ -110,12 +145,20 @@ class ImageOutput final : public PictureOutput {
   AvOwner<AVCodecContext> encoder_;
   AvOwner<AVPacket> packet_ = Own(av_packet_alloc());
   Repacker repacker_;
+  std::optional<Context> converter_;
+  std::optional<LightDecoder> light_;
   std::optional<OutputFile> output_;
 };
 
 }  // namespace
 
 bool IsImageFormat(const std::string& format) { return Find(format) != nullptr; }
+
+kiln_pixel_format NearestInImage(const std::string& format, const FormatTraits& traits) {
+  const AVCodecID codec = Find(format)->codec;
+  if (codec == AV_CODEC_ID_MJPEG) return RgbFormat(8, false);
+  return RgbFormat(codec == AV_CODEC_ID_EXR ? 16 : traits.depth, traits.has_alpha);
+}
 
 std::unique_ptr<PictureOutput> OpenImageOutput(const OutputOptions& options, const Clip& clip) {
   return std::make_unique<ImageOutput>(options, clip);

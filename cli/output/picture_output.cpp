@@ -20,7 +20,7 @@ Kind KindOf(const OutputOptions& options) {
   if (IsImageFormat(format)) return Kind::kImages;
   throw UsageError(
       fmt::format("cannot tell what to write to {}: end its name in .y4m, .yuv, .png, "
-                  ".tiff or .dpx, or give --format",
+                  ".tiff, .dpx, .jpg or .exr, or give --format",
                   options.path));
 }
 
@@ -105,7 +105,7 @@ kiln_pixel_format PictureOutput::ChooseFormat(const OutputOptions& options,
   const FormatTraits traits(wanted);
   kiln_pixel_format held = wanted;
   if (kind == Kind::kY4m) held = NearestInY4m(traits);
-  if (kind == Kind::kImages) held = RgbFormat(traits.depth, traits.has_alpha);
+  if (kind == Kind::kImages) held = NearestInImage(options.FormatOr(""), traits);
   if (asked && held != wanted) {
     throw UsageError(fmt::format("{} cannot hold {}: ask for {}, or write raw .yuv",
                                  options.FormatOr("y4m"), NameOf(wanted), NameOf(held)));

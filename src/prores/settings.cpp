@@ -57,6 +57,12 @@ void Fit(kiln_stream_info& stream, const PictureView& picture) {
   if (format.is_rgb())
     stream.color = Merge(stream.color, {.matrix = UsualColor(stream.color).matrix});
   stream.color = WithMatrixOfSource(stream.color, picture, stream);
+  // The picture is converted, and a decoder that is given this stream must not be told otherwise.
+  const kiln_color coded = SignallableColor(stream.color);
+  const kiln_color own = format.is_rgb() ? stream.color : picture.color;
+  if (IsKnown(own.matrix)) stream.color.matrix = coded.matrix;
+  if (own.range != KILN_RANGE_UNKNOWN) stream.color.range = coded.range;
+  if (own.siting != KILN_SITING_UNKNOWN) stream.color.siting = coded.siting;
 }
 
 Settings::Settings(const kiln_stream_info& stream, const kiln_encoder_options& options)

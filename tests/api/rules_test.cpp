@@ -63,6 +63,15 @@ TEST_F(Rules, StatusesAndFormatsHaveNames) {
       FieldsAre(KILN_CHROMA_420, 10, 0, 0, 2));
 }
 
+TEST_F(Rules, AFittedProresStreamSaysWhatItsFramesHoldAndNotWhatThePictureDid) {
+  const kiln_color jpeg{.matrix = 7, .range = KILN_RANGE_FULL, .siting = KILN_SITING_CENTER};
+  const kiln_stream_info stream =
+      Fit({.codec = KILN_CODEC_PRORES},
+          {.format = KILN_FORMAT_YUV420P, .width = 64, .height = 32, .color = jpeg});
+  EXPECT_THAT(stream.color,
+              FieldsAre(0, 0, KILN_MATRIX_BT709, KILN_RANGE_LIMITED, KILN_SITING_LEFT));
+}
+
 TEST_F(Rules, AStreamIsFittedToLoseLeast) {
   const auto prores = [](kiln_pixel_format format, kiln_stream_info wanted = {}) {
     wanted.codec = KILN_CODEC_PRORES;
