@@ -21,6 +21,7 @@ add_library(kiln_objects OBJECT
   picture/picture_rows.cpp
   picture/picture_view.cpp
   picture/pixel_format.cpp
+  picture/plane_scaler.cpp
   picture/premultiplied.cpp
   picture/row_converter.cpp
   picture/row_filters.cpp

@@ -52,6 +52,16 @@ void Resources::CheckStream(const kiln_stream_info& stream) const {
   CheckColor(stream.color);
 }
 
+void Resources::WithCopier(FunctionRef<void(PictureCopier&)> use) {
+  if (is_copier_lent_.test_and_set()) {
+    PictureCopier own(cpu_);
+    return use(own);
+  }
+  const auto give_back = [](std::atomic_flag* flag) { flag->clear(); };
+  const std::unique_ptr<std::atomic_flag, decltype(give_back)> loan(&is_copier_lent_);
+  use(copier_);
+}
+
 uint8_t* Resources::Allocate(size_t size) {
   RequireArgument(size > 0, "cannot allocate 0 bytes");
   if (gpu_) return AllocateFor(*gpu_, size);

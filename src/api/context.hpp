@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,6 +12,7 @@
 #include "base/cpu.hpp"
 #include "base/error.hpp"
 #include "codec/codec.hpp"
+#include "picture/picture_copier.hpp"
 
 namespace kiln {
 
@@ -46,6 +48,10 @@ class Resources {
     }
   }
 
+  // Lends a copier that has its tables and rows from the last call. While one thread has that,
+  // others get their own.
+  void WithCopier(FunctionRef<void(PictureCopier&)> use);
+
   uint8_t* Allocate(size_t size);
   void Register(MutableBytes memory);
   void Release(const uint8_t* data);
@@ -58,6 +64,8 @@ class Resources {
   Cpu cpu_;
   std::shared_ptr<vulkan::Device> gpu_;
   bool is_gpu_demanded_;
+  PictureCopier copier_{cpu_};
+  std::atomic_flag is_copier_lent_;
   std::mutex allocations_mutex_;
   std::map<const uint8_t*, AlignedVector<uint8_t>> allocations_;  // Without a GPU.
 };

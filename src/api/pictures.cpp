@@ -107,8 +107,9 @@ kiln_status kiln_picture_convert(kiln_context* context, const kiln_picture* from
         target, source_space.is_rgb
                     ? kiln::Merge(kiln::YcbcrColorOf(source), kiln::UsualColor(source.color))
                     : source_space.color);
-    kiln::PictureCopier(kiln::Require(context, "context").resources->cpu())
-        .Convert(source, {source_space, target_space}, target, source.field_count());
+    kiln::Require(context, "context").resources->WithCopier([&](kiln::PictureCopier& copier) {
+      copier.Convert(source, {source_space, target_space}, target, source.field_count());
+    });
     to->color = target_space.color;
     to->field_order = source.field_order;
   });

@@ -334,6 +334,13 @@ HWY_INLINE void ZipBlocks(V a, V b, V& lower, V& upper) {
   upper = BitCast(d, InterleaveUpper(units, BitCast(units, a), BitCast(units, b)));
 }
 
+// a[0] * b[0] + a[1] * b[1], and so on.
+HWY_INLINE I32 SumsOfPairProducts(I16 a, I16 b) {
+  I32 odd = Zero(kI32);
+  const I32 even = ReorderWidenMulAccumulate(kI32, a, b, Zero(kI32), odd);
+  return RearrangeToOddPlusEven(even, odd);
+}
+
 // Stores each 128-bit block `stride` elements after the one before.
 template <class V, class T>
 HWY_INLINE void ScatterBlocks(V vector, T* to, int stride) {
@@ -357,17 +364,6 @@ HWY_INLINE std::array<U32, 4> TransposeBlocks(const std::array<U32, 4>& rows) {
   ZipBlocks<uint64_t>(upper[0], lower[0], columns[0], columns[1]);
   ZipBlocks<uint64_t>(upper[1], lower[1], columns[2], columns[3]);
   return columns;
-}
-
-// Lane i of each 128-bit block is the sum of that block of the i-th vector: (0 + 2) + (1 + 3).
-HWY_INLINE F32 SumsOfBlocks(F32 first, F32 second, F32 third, F32 fourth) {
-  F32 lower;
-  F32 upper;
-  ZipBlocks<uint32_t>(first, second, lower, upper);
-  const F32 first_two = Add(lower, upper);
-  ZipBlocks<uint32_t>(third, fourth, lower, upper);
-  ZipBlocks<uint64_t>(first_two, Add(lower, upper), lower, upper);
-  return Add(lower, upper);
 }
 
 // 16 bytes from the address of every fourth lane.

@@ -173,6 +173,7 @@ Conversion::Conversion(const SampleSpace& from, const SampleSpace& to)
       to_chroma(to.chroma),
       from_siting(from.color.siting),
       to_siting(to.color.siting),
+      to_depth(to.depth),
       mixes(Mixes(from, to)) {
   Transform to_nominal{};
   Transform from_nominal{};

@@ -44,6 +44,8 @@ struct Affine {
   bool operator==(const Affine&) const = default;
 };
 
+inline constexpr std::array<Affine, kMaxComponents> kSameLevels{};
+
 // What the numbers in a set of rows mean.
 struct SampleSpace {
   // The codes of a picture. What it does not say of its colour is taken from `assumed`, except
@@ -74,6 +76,7 @@ struct Conversion {
   kiln_chroma to_chroma;
   kiln_siting from_siting;
   kiln_siting to_siting;
+  int to_depth;  // The bits of the results that count.
   // Whether a component depends on the others. Only the first is made for grey. If so, `matrix` is
   // the whole conversion: its rows are three factors and an offset. If not, `levels` is.
   bool mixes;

@@ -51,14 +51,15 @@ void PictureCopier::PrepareWorkers(int count, const PictureView& to) {
   max_width_ = std::max(max_width_, to.width);
   while (std::ssize(workers_) < count)
     workers_.push_back({{cpu_.simd(), max_width_}, {cpu_.simd(), max_width_}});
-  std::array<Affine, kMaxComponents> levels{};
-  levels[kAlpha].scale = static_cast<float>(MaxCode(to.format.alpha_depth())) /
-                         static_cast<float>(MaxCode(load_.picture().format.alpha_depth()));
-  for (int i = 0; i < count; ++i) workers_[i].rows.Prepare(load_, levels);
+  for (int i = 0; i < count; ++i) workers_[i].rows.Prepare(load_);
 }
 
-void PictureCopier::Convert(const PictureView& from, const Conversion& conversion,
-                            const PictureView& to, int field_count) {
+void PictureCopier::Convert(const PictureView& from, Conversion conversion, const PictureView& to,
+                            int field_count) {
+  if (from.format.has_alpha()) {
+    conversion.levels[kAlpha].scale = static_cast<float>(MaxCode(to.format.alpha_depth())) /
+                                      static_cast<float>(MaxCode(from.format.alpha_depth()));
+  }
   load_.Open(from, conversion, {to.size(), field_count, to.format.has_alpha()});
   const Conversion& rest = load_.conversion();
   // Converting mixes only the rows of 4:2:0. With fewer than three, its fields have no chroma of

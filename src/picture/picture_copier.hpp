@@ -18,7 +18,7 @@ class PictureCopier {
   // Both have the same format and size.
   void Copy(const PictureView& from, const PictureView& to);
   // Both have the same size, unless `from` has a crop. With two fields, it keeps them apart.
-  void Convert(const PictureView& from, const Conversion& conversion, const PictureView& to,
+  void Convert(const PictureView& from, Conversion conversion, const PictureView& to,
                int field_count = 1);
 
  private:

@@ -19,8 +19,10 @@ void LoadedRows::Prepare(const PictureLoad& load,
   levels_ = levels;
   if (load.taps() == nullptr) return;
   const PictureView& picture = load.picture();
-  const auto opaque = static_cast<float>(MaxCode(picture.format.alpha_depth()));
-  scaler_.Prepare(*load.taps(), *this, picture.width, opaque * levels[kAlpha].scale);
+  scaler_.Prepare(*load.taps(), *this,
+                  {picture.width, 0, static_cast<float>(1 << picture.format.depth()),
+                   static_cast<float>(MaxCode(picture.format.alpha_depth()))},
+                  levels);
 }
 
 RowSource& LoadedRows::Frame() {
@@ -59,9 +61,17 @@ void LoadedRows::Fill(Range group, int y, const RowSet& to) {
     rows[c] = to[c] + (first >> ShiftX(format.chroma(), c));
   const int plane = group.begin;
   unpack_(
-      {format, plane, end - first, levels_},
+      {format, plane, end - first, kSameLevels},
       picture.Row(plane, std::min(y, picture.RowCount(plane) - 1)) + format.RowBytes(plane, first),
       rows);
+}
+
+std::optional<PictureView> LoadedRows::PlanesAt(Range group, int y) {
+  PictureView row = load_->picture();
+  const bool is_rgba = group.size() == kMaxComponents && row.format.bits() == 8;
+  if (group.size() != 1 && !is_rgba) return std::nullopt;
+  row.planes[group.begin].data = row.Row(group.begin, std::min(y, row.RowCount(group.begin) - 1));
+  return row;
 }
 
 void PictureReader::Prepare(const PictureLoad& load) {

@@ -42,14 +42,16 @@ class LoadedRows final : RowFiller {
   LoadedRows(const Simd& simd, int max_width)
       : unpack_(RowUnpacker(simd)), unpacked_(simd, max_width), scaler_(simd, max_width) {}
 
-  // Once a frame, before any thread starts, since it may allocate. Codes are mapped by `levels`.
-  void Prepare(const PictureLoad& load, const std::array<Affine, kMaxComponents>& levels);
+  // Once a frame, before any thread starts, since it may allocate. Codes are mapped by `levels`,
+  // which needs a load that keeps no alpha.
+  void Prepare(const PictureLoad& load, const std::array<Affine, kMaxComponents>& levels = {});
   RowSource& Frame();
   RowSource& Field(int parity);
 
  private:
   [[nodiscard]] Range GroupOf(int component) const override;
   void Fill(Range group, int y, const RowSet& to) override;
+  std::optional<PictureView> PlanesAt(Range group, int y) override;
 
   UnpackRow unpack_;
   UnpackedRows unpacked_;

@@ -3,50 +3,65 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "base/aligned_vector.hpp"
 #include "picture/scaling.hpp"
 
 namespace kiln {
 
 #define KILN_CONSTANT inline constexpr
 #define KILN_FUNCTION constexpr
-#include "picture/lanczos.inc"  // NOLINT(bugprone-suspicious-include)
+#include "picture/lanczos.inc"
 #undef KILN_FUNCTION
 #undef KILN_CONSTANT
 
-// For each result of an axis, a window of samples and their weights. All windows are of one length
-// and lie within the axis's samples: the weights of repeated ones are added to the edge's.
+// What a 32-bit word of samples or of weights holds.
+enum class Words : uint8_t {
+  kFloats,
+  // Two signed 16-bit numbers. That is over twice as fast, and precise enough for 10-bit results.
+  // Weights add up to 2^14. Samples span all 16 bits, and filtering down halves them, which leaves
+  // room for overshoot.
+  kPairs,
+};
+
+inline constexpr int kPairBits = 14;
+
+constexpr int SamplesPerWord(Words words) { return words == Words::kPairs ? 2 : 1; }
+
+// For each result of an axis, a window of samples and their weights. All windows are of one length.
+// The weights of samples that repeat are added to the edge's.
 class Taps {
  public:
-  // Across a row, kernels take the taps four at a time, for sixteen results.
-  static constexpr int kTapsPerStep = 4;
-  static constexpr int kResultsPerGroup = 16;
+  // Kernels make this many results at a time across a row, so the last one is repeated.
+  static constexpr int kResultsPerStep = 4;
 
-  enum class Order : uint8_t {
-    kByResult,
-    // By group, by step, by result mod 4, by result / 4, and by tap. So a vector of any width finds
-    // the weights of every fourth result in its 128-bit blocks. Steps are filled up with zeros.
-    kByStep,
-  };
+  // Down, the samples of a word share their weight. Across, each has its own, and windows start at
+  // whole words.
+  enum class Direction : uint8_t { kDown, kAcross };
 
-  // Keeps the tables if the axis is the last one's.
-  void Build(const Axis& axis, Order order);
+  // Keeps the tables if nothing has changed.
+  void Build(const Axis& axis, Words words, Direction direction);
 
   [[nodiscard]] const Axis& axis() const { return *axis_; }
-  [[nodiscard]] int length() const { return length_; }
+  [[nodiscard]] int word_count() const { return word_count_; }
   [[nodiscard]] const int* firsts() const { return firsts_.data(); }
-  [[nodiscard]] const float* weights() const { return weights_.data(); }
+  [[nodiscard]] const uint32_t* WeightsOf(int result) const {
+    return weights_.data() + static_cast<size_t>(result) * word_count_;
+  }
+  // Those that a run of results is made of. A window may go on beyond, with weights of zero.
+  [[nodiscard]] Range SamplesOf(Range results) const;
 
  private:
-  void Store(int result, Order order, const float* window);
+  void Store(int result, std::span<const double> window);
 
   std::optional<Axis> axis_;
-  int length_ = 0;
+  Words words_ = Words::kFloats;
+  int taps_per_word_ = 1;
+  int word_count_ = 0;
   std::vector<int> firsts_;
-  AlignedVector<float> weights_;
-  std::vector<float> scratch_;
+  std::vector<uint32_t> weights_;
+  std::vector<double> scratch_;
 };
 
 // The tables of a scaling, which all threads share.
@@ -56,6 +71,7 @@ class ScaleTaps {
   void Build(const Scaling& scaling);
 
   [[nodiscard]] const Scaling& scaling() const { return *scaling_; }
+  [[nodiscard]] Words words() const { return words_; }
   [[nodiscard]] const Taps& Across(int component) const { return across_[KindOf(component)]; }
   [[nodiscard]] const Taps& Down(int component, int field) const {
     return down_[KindOf(component)][field];
@@ -66,6 +82,7 @@ class ScaleTaps {
   [[nodiscard]] int KindOf(int component) const { return IsChroma(component) ? chroma_kind_ : 0; }
 
   std::optional<Scaling> scaling_;
+  Words words_ = Words::kFloats;
   int chroma_kind_ = 0;
   std::array<Taps, 2> across_;
   std::array<std::array<Taps, 2>, 2> down_;

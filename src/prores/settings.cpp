@@ -108,6 +108,7 @@ SampleSpace Settings::SpaceOf(const PictureView& picture, const FrameHeader& hea
 Conversion Settings::ConversionFor(const PictureView& picture, const FrameHeader& header) const {
   Conversion conversion(SpaceOf(picture, header),
                         {.chroma = header.chroma, .color = header.color, .depth = 16});
+  conversion.to_depth = BitDepthOf(header.chroma);
   // A picture without alpha gives the highest 16-bit code.
   const int alpha_depth = picture.format.has_alpha() ? picture.format.alpha_depth() : 16;
   conversion.levels[kAlpha].scale =

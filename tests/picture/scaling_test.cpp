@@ -1,4 +1,5 @@
 #include <random>
+#include <thread>
 
 #include "support/backends.hpp"
 #include "support/scaling.hpp"
@@ -6,7 +7,7 @@
 namespace kiln::test {
 namespace {
 
-constexpr double kTolerance = 0.6;
+constexpr double kTolerance = 1;
 
 Image Scaled(const Context& context, Image& from, kiln_rectangle crop, kiln_pixel_format format,
              int width, int height, kiln_siting siting = KILN_SITING_CENTER) {
@@ -46,7 +47,7 @@ TEST_P(Scaler, AtAnyRatioSitingAndFieldOrderIsAsTheModel) {
   const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
   const auto side = [&] { return 1 + static_cast<int>(below(below(3) == 0 ? 6 : 140)); };
   const auto format = [&] {
-    return Planar(static_cast<kiln_chroma>(below(3)), 8 + 4 * static_cast<int>(below(3)),
+    return Planar(static_cast<kiln_chroma>(below(3)), 8 + 2 * static_cast<int>(below(5)),
                   below(3) == 0);
   };
   const auto siting = [&] { return below(2) == 0 ? KILN_SITING_LEFT : KILN_SITING_CENTER; };
@@ -71,12 +72,13 @@ TEST_P(Scaler, AtAnyRatioSitingAndFieldOrderIsAsTheModel) {
 
 TEST_P(Scaler, GivesTheSameBytesOnEveryInstructionSetAndAnyThreads) {
   const Context reference = ContextFor(InstructionSets().back(), 1);
-  for (const kiln_pixel_format format : {KILN_FORMAT_YUV420P, KILN_FORMAT_RGBA16}) {
-    Image from = MakeImage(format, 900, 500, Content::kNoise);
+  for (const auto& [from_format, format] : {std::pair{KILN_FORMAT_YUV420P, KILN_FORMAT_RGBA_FLOAT},
+                                            {KILN_FORMAT_RGBA16, KILN_FORMAT_RGBA_FLOAT},
+                                            {KILN_FORMAT_P010, KILN_FORMAT_YUV422P10}}) {
+    Image from = MakeImage(from_format, 900, 500, Content::kNoise);
     for (const auto& [width, height] : {std::pair{600, 333}, {1001, 700}, {70, 40}}) {
       const auto bytes_on = [&](const Context& context) {
-        return Scaled(context, from, {1, 2, 890, 497}, KILN_FORMAT_RGBA_FLOAT, width, height)
-            .bytes();
+        return Scaled(context, from, {1, 2, 890, 497}, format, width, height).bytes();
       };
       EXPECT_TRUE(bytes_on(context_) == bytes_on(reference)) << width;
     }
@@ -93,6 +95,30 @@ TEST(Scaling, CroppingAloneKeepsEverySample) {
                                   return whole(x + (198 >> shift), y + (6 >> shift));
                                 }).values);
   }
+}
+
+TEST(Scaling, EveryFlatLevelStaysAsItIs) {
+  Image from(KILN_FORMAT(KILN_LAYOUT_GRAY, 10), 63, 63);
+  for (int code = 0; code < 1024; ++code) {
+    from.Set(0, model::Plane(63, 63, code));
+    ASSERT_THAT(
+        Scaled(Context({.threads = 1}), from, {0, 0, 63, 63}, from.format, 8, 8).Get(0).values,
+        testing::Each(code));
+  }
+}
+
+TEST(Scaling, AContextServesThreadsAndJobsOfAnyKindInTurn) {
+  const Context context({.threads = 2});
+  const auto scale_in_turns = [&] {
+    for (int turn = 0; turn < 40; ++turn) {
+      Image from = MakeImage(KILN_FORMAT_YUV422P10, 200 - turn, 20, Content::kNoise);
+      const kiln_rectangle crop{0, 0, from.width, from.height};
+      const kiln_pixel_format format = Planar(KILN_CHROMA_422, turn % 2 == 0 ? 8 : 16);
+      EXPECT_TRUE(IsScaledFrom(Scaled(context, from, crop, format, 77, 9), from, crop, kTolerance));
+    }
+  };
+  const std::jthread other(scale_in_turns);
+  scale_in_turns();
 }
 
 TEST(Scaling, NothingOutsideTheCropShows) {

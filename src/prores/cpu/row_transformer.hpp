@@ -23,7 +23,7 @@ class RowTransformer {
   RowTransformer(const Simd& simd, const FrameHeader& header);
 
   // Once a frame, before any thread loads.
-  void Prepare(const InputPlan& plan) { rows_.Prepare(plan.load, {}); }
+  void Prepare(const InputPlan& plan) { rows_.Prepare(plan.load); }
   // From the frame, or from the field of this parity. Edges repeat into the padding.
   void Load(const InputPlan& plan, std::optional<int> parity, int row);
 

@@ -10,7 +10,7 @@ void ScaledRows::Prepare(const DecodeJob& job, const ScaleTaps& taps, RowDecoder
   rows_at_once_ = rows_at_once;
   held_rows_ = {};
   decoder.Reserve(job, rows_at_once != 0 ? rows_at_once : RowDecoder::kRowsToConceal);
-  scaler_.Prepare(taps, *this, job.decoded_size().width, MaxCode(16));
+  scaler_.Prepare(taps, *this, {job.decoded_size().width, 0, 1 << 16, MaxCode(16)});
 }
 
 RowSource& ScaledRows::Open(int parity, int count) {
@@ -29,18 +29,24 @@ Range ScaledRows::GroupOf(int /*component*/) const {
 }
 
 void ScaledRows::Fill(Range group, int y, const RowSet& to) {
+  const PictureView row = DecodedRow(y);
+  for (int c = group.begin; c < group.end; ++c)
+    unpack_({row.format, c, row.width, kSameLevels}, row.planes[c].data, to);
+}
+
+PictureView ScaledRows::DecodedRow(int y) {
   const int count = job_->frame.header().picture_count();
   const int line = y / count;
   const int row = line / job_->macroblock_side();
-  if (y % count != held_parity_ || !held_rows_.Contains(row)) DecodeRow(y % count, row);
-
-  static constexpr std::array<Affine, kMaxComponents> kAsTheyAre{};
-  const PictureView decoded = decoder_->samples().View(line + 1, 16);
-  for (int c = group.begin; c < group.end; ++c)
-    unpack_({decoded.format, c, decoded.width, kAsTheyAre}, decoded.Row(c, line), to);
+  if (y % count != held_parity_ || !held_rows_.Contains(row)) DecodeMacroblocks(y % count, row);
+  PictureView decoded = decoder_->samples().View(1, 16);
+  for (int c = 0; c < decoded.format.plane_count(); ++c)
+    decoded.planes[c].data = decoded.Row(c, line);
+  decoded.first_row = 0;
+  return decoded;
 }
 
-void ScaledRows::DecodeRow(int parity, int row) {
+void ScaledRows::DecodeMacroblocks(int parity, int row) {
   const FrameIndex::Picture& picture =
       job_->frame.pictures()[job_->frame.header().ParityOf(0) == parity ? 0 : 1];
   held_parity_ = parity;

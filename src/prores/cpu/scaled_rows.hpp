@@ -25,7 +25,9 @@ class ScaledRows final : RowFiller {
  private:
   [[nodiscard]] Range GroupOf(int component) const override;
   void Fill(Range group, int y, const RowSet& to) override;
-  void DecodeRow(int parity, int row);
+  std::optional<PictureView> PlanesAt(Range /*group*/, int y) override { return DecodedRow(y); }
+  PictureView DecodedRow(int y);
+  void DecodeMacroblocks(int parity, int row);
 
   UnpackRow unpack_;
   Scaler scaler_;

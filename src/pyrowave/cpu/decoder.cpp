@@ -135,8 +135,10 @@ class CpuDecoder final : public DecoderBackend {
 
   void PrepareToScale(const OutputPlan& plan, const PictureView& picture) {
     taps_.Build(plan.ScalingFrom(plan.rounded(), {layout_.width(), layout_.height()}, picture));
+    Scaler::Source rows{2 * layout_.BandWidth(0), -0.5F, 1};
+    if (plan.rounds_to_codes) rows = {rows.width, 0, static_cast<float>(1 << plan.transform.depth)};
     for (Worker& worker : workers_) {
-      worker.scaler.Prepare(taps_, worker.rows, 2 * layout_.BandWidth(0), 0);
+      worker.scaler.Prepare(taps_, worker.rows, rows);
       worker.writer.Reserve(picture.width);
     }
   }
