@@ -51,7 +51,7 @@ class Losses {
         is_movie_(IsMovieFormat(format)),
         is_mov_(format == "mov") {}
 
-  void AddSound() {
+  void AddSound(const FrameFeed& feed) {
     Unless(is_movie_, !clip_.sound.empty(), "sound");
     for (const SoundInfo& track : clip_.sound) {
       Unless(track.is_readable(), is_movie_,
@@ -59,9 +59,10 @@ class Losses {
       Unless(is_mov_ || (format_ == "mkv" && FlacEncoder::Suits(track)),
              is_movie_ && track.is_readable() && !IsObvious(track.speakers), "labels of speakers");
     }
-    const bool starts_late = input_.options().start == 0 && input_.timeline().first_start() > 0;
+    const bool starts_late = input_.output_start() < input_.timeline().first_start();
     Unless(format_ != "mxf", starts_late && !clip_.sound.empty(),
            "sound from before the first frame");
+    Unless(false, feed.has_cut_sound_file(), "sound from after the last frame");
   }
 
   void AddGeometry() {
@@ -126,7 +127,7 @@ std::vector<std::string> ListLosses(const VideoInput& input, const FrameFeed& fe
                                     const std::string& format, bool keeps_alpha) {
   const Clip& clip = input.clip();
   Losses losses(input, format);
-  losses.AddSound();
+  losses.AddSound(feed);
   losses.Unless(keeps_alpha, FormatTraits(clip.shape.format).has_alpha, "alpha");
   losses.AddGeometry();
   losses.AddTime(feed);

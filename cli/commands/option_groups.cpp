@@ -86,6 +86,25 @@ void AddWeights(CLI::App& app, EncodeOptions& encode) {
       ->type_name("apple|flat|W,W,...");
 }
 
+bool IsTimecode(const std::string& text) {
+  return std::regex_match(text, std::regex(R"(([01]\d|2[0-3])([:;][0-5]\d){2}[:;]\d{2,3})"));
+}
+
+// An end of the range, as a frame's number or as a timecode.
+CLI::Option* AddPlace(CLI::App& app, const char* name, auto& number, std::string& timecode,
+                      const char* help) {
+  const auto set = [name, &number, &timecode](const std::string& text) {
+    if (IsTimecode(text)) {
+      timecode = text;
+    } else {
+      number =
+          ParseNumber<int64_t>(name, text, 0, INT64_MAX / 2,
+                               "a frame's number such as 240, or a timecode such as 01:00:10:00");
+    }
+  };
+  return app.add_option_function<std::string>(name, set, help)->type_name("FRAME");
+}
+
 void AddLink(CLI::App& app, std::optional<LinkOptions>& chosen) {
   const auto link = std::make_shared<LinkOptions>();
   constexpr const char* kShare = "a share from 0 to 1";
@@ -118,14 +137,39 @@ void AddInput(CLI::App& app, Options& options, const char* name) {
             "Refuse larger pictures. Default: 8192 x 8192");
 }
 
-void AddReading(CLI::App& app, Options& options, const char* name) {
-  AddInput(app, options, name);
-  AddDevice(app, options.context);
-  InputOptions& input = options.input;
-  AddNumber<int64_t>(app, "--start", input.start, 0, INT64_MAX / 2,
-                     "a frame's number, such as 0 or 240", "The first frame to read, from 0");
+void AddRange(CLI::App& app, InputOptions& input) {
+  AddPlace(app, "--start", input.start, input.start_timecode,
+           "The first frame to read: its number from 0, or its timecode");
+  CLI::Option* end = AddPlace(app, "--end", input.end, input.end_timecode,
+                              "The first frame to leave out after those: a number or a timecode");
   AddNumber<int64_t>(app, "--frames", input.frames, 1, INT64_MAX,
-                     "a count of frames, such as 1 or 240", "The most frames to read");
+                     "a count of frames, such as 1 or 240", "The most frames to read")
+      ->excludes(end);
+}
+
+void AddSoundAndTimecode(CLI::App& app, Options& options) {
+  const auto set_sound = [&options](const std::string& path) {
+    if (path.empty()) throw CLI::ValidationError("--sound", "name a file, or give none");
+    options.input.sound = path;
+    if (options.input.has_sound_file()) options.output.rule.other_inputs.push_back(path);
+  };
+  app.add_option_function<std::string>(
+         "--sound", set_sound, "Take the sound from this file instead, or give none to have none")
+      ->type_name("FILE");
+  const auto set_timecode = [&options](const std::string& text) {
+    if (!IsTimecode(text)) {
+      throw CLI::ValidationError(
+          "--timecode",
+          text + " is not a timecode such as 01:00:00:00, or 01:00:00;00 for drop-frame");
+    }
+    options.input.timecode = text;
+  };
+  app.add_option_function<std::string>("--timecode", set_timecode,
+                                       "The timecode of the output's first frame")
+      ->type_name("HH:MM:SS:FF");
+}
+
+void AddLabels(CLI::App& app, InputOptions& input) {
   AddChoice<uint32_t>(
       app, "--matrix", input.color.matrix,
       {{"bt601", KILN_MATRIX_BT601}, {"bt709", KILN_MATRIX_BT709}, {"bt2020", KILN_MATRIX_BT2020}},
@@ -144,7 +188,14 @@ void AddReading(CLI::App& app, Options& options, const char* name) {
                        {"hlg", KILN_TRANSFER_HLG},
                        {"linear", AVCOL_TRC_LINEAR}},
                       "Override the input's curve; for linear light such as EXR, the one to apply");
-  AddChoice<kiln_range>(app, "--range", input.color.range,
+}
+
+void AddReading(CLI::App& app, Options& options, const char* name) {
+  AddInput(app, options, name);
+  AddDevice(app, options.context);
+  AddRange(app, options.input);
+  AddLabels(app, options.input);
+  AddChoice<kiln_range>(app, "--range", options.input.color.range,
                         {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
                         "Override the input's range; for RGB, the one to convert to");
 }
@@ -217,6 +268,7 @@ void AddEncodeOptions(CLI::App& encode, Options& options) {
   AddWriting(encode, options,
              "A .pwv1 file for PyroWave; a .mov, .mxf, .mkv or bare .icpf file for ProRes",
              {"pwv1", "mov", "mxf", "mkv", "icpf", "null"});
+  AddSoundAndTimecode(encode, options);
   AddEncoding(encode, options.encode);
   AddProres(encode, options.encode);
 }

@@ -11,6 +11,12 @@
 namespace kiln::cli {
 
 void AddInput(CLI::App& app, Options& options, const char* name = "input");
+// --start, --end and --frames.
+void AddRange(CLI::App& app, InputOptions& input);
+// --matrix, --primaries and --transfer.
+void AddLabels(CLI::App& app, InputOptions& input);
+// --sound and --timecode. No output then replaces the sound's file.
+void AddSoundAndTimecode(CLI::App& app, Options& options);
 // The input, with the device, the range and the labels that override its own.
 void AddReading(CLI::App& app, Options& options, const char* name = "input");
 void AddWriting(CLI::App& app, Options& options, const char* files,

@@ -42,16 +42,22 @@ inline CLI::Option* AddWord(CLI::App& app, const char* name, std::string& target
 }
 
 // A decimal number, even with the leading zeros of a frame's name. `kind` follows "is not".
+template <class Number>
+Number ParseNumber(const char* name, const std::string& text, Number least, Number most,
+                   const char* kind) {
+  Number number{};
+  const char* start = text.data() + (text.starts_with('+') ? 1 : 0);
+  const auto [end, error] = std::from_chars(start, text.data() + text.size(), number);
+  if (error != std::errc() || *end != 0 || !(number >= least && number <= most))
+    throw CLI::ValidationError(name, fmt::format("{} is not {}", text, kind));
+  return number;
+}
+
 template <class Number, class Target>
 CLI::Option* AddNumber(CLI::App& app, const char* name, Target& target, Number least, Number most,
                        const char* kind, const char* help) {
   const auto set = [=, &target](const std::string& text) {
-    Number number{};
-    const char* start = text.data() + (text.starts_with('+') ? 1 : 0);
-    const auto [end, error] = std::from_chars(start, text.data() + text.size(), number);
-    if (error != std::errc() || *end != 0 || !(number >= least && number <= most))
-      throw CLI::ValidationError(name, fmt::format("{} is not {}", text, kind));
-    target = number;
+    target = ParseNumber(name, text, least, most, kind);
   };
   return app.add_option_function<std::string>(name, set, help)->type_name("N");
 }

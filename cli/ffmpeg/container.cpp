@@ -18,36 +18,45 @@ namespace {
 constexpr int64_t kLongSearchBytes = 64 << 20;
 constexpr int64_t kLongSearchSeconds = 600;
 
-void CheckOpening(int result, const std::string& name, uint64_t max_pixels) {
-  if (result < 0) CheckRefusedPicture(name, max_pixels);
-  CheckAv(result, name, "read it as video", "check that it is a whole video or image file");
-}
+// The file that is being opened, for limits and for messages.
+struct Opening {
+  const std::string& name;
+  uint64_t max_pixels;
+  Content content = Content::kVideo;
 
-void CheckTrackSizes(const AVFormatContext& container, const std::string& name,
-                     uint64_t max_pixels) {
+  void Check(int result) const {
+    if (content == Content::kSound) {
+      CheckAv(result, name, "read it as sound", "check that it is a whole sound file");
+      return;
+    }
+    if (result < 0) CheckRefusedPicture(name, max_pixels);
+    CheckAv(result, name, "read it as video", "check that it is a whole video or image file");
+  }
+};
+
+void CheckTrackSizes(const AVFormatContext& container, const Opening& opening) {
   for (const AVStream* track : TracksOf(container))
-    CheckPictureSize(name, SizeOf(*track->codecpar), max_pixels);
+    CheckPictureSize(opening.name, SizeOf(*track->codecpar), opening.max_pixels);
 }
 
-void ProbeTracks(AVFormatContext& container, const std::string& name, uint64_t max_pixels) {
+void ProbeTracks(AVFormatContext& container, const Opening& opening) {
   std::vector<AVDictionary*> options(container.nb_streams);
   for (AVDictionary*& track : options)
-    av_dict_set_int(&track, "max_pixels", AvPixelLimit(max_pixels), 0);
+    av_dict_set_int(&track, "max_pixels", AvPixelLimit(opening.max_pixels), 0);
   const int result = avformat_find_stream_info(&container, options.data());
   for (AVDictionary*& track : options) av_dict_free(&track);
-  CheckTrackSizes(container, name, max_pixels);
-  CheckOpening(result, name, max_pixels);
+  CheckTrackSizes(container, opening);
+  opening.Check(result);
 }
 
 bool IsProres(const AVStream* track) { return track->codecpar->codec_id == AV_CODEC_ID_PRORES; }
 
 bool IsSoundYetToStart(const AVStream* track) {
-  return track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && track->codecpar->sample_rate == 0;
+  return IsSound(track) && track->codecpar->sample_rate == 0;
 }
 
-AvOwner<AVFormatContext> OpenHeader(const std::string& name, const std::string& url,
-                                    AVIOContext* io, const AVInputFormat* format,
-                                    const Tags& options, uint64_t max_pixels) {
+AvOwner<AVFormatContext> OpenHeader(const Opening& opening, const std::string& url, AVIOContext* io,
+                                    const AVInputFormat* format, const Tags& options) {
   AVFormatContext* opened = Own(avformat_alloc_context()).release();
   opened->pb = io;
   AVDictionary* dictionary = nullptr;
@@ -55,21 +64,20 @@ AvOwner<AVFormatContext> OpenHeader(const std::string& name, const std::string& 
   const int result = avformat_open_input(&opened, url.c_str(), format, &dictionary);
   av_dict_free(&dictionary);
   AvOwner<AVFormatContext> container(opened);
-  CheckOpening(result, name, max_pixels);
+  opening.Check(result);
   return container;
 }
 
-AvOwner<AVFormatContext> Open(const std::string& name, const std::string& url, AVIOContext* io,
-                              const AVInputFormat* format, const Tags& options,
-                              uint64_t max_pixels) {
-  auto container = OpenHeader(name, url, io, format, options, max_pixels);
-  CheckTrackSizes(*container, name, max_pixels);
+AvOwner<AVFormatContext> Open(const Opening& opening, const std::string& url, AVIOContext* io,
+                              const AVInputFormat* format, const Tags& options) {
+  auto container = OpenHeader(opening, url, io, format, options);
+  CheckTrackSizes(*container, opening);
   if (std::ranges::any_of(TracksOf(*container), IsProres)) {
     // Probing and parsing would run libavcodec's ProRes code, and the headers say all that we need.
     container->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
     return container;
   }
-  ProbeTracks(*container, name, max_pixels);
+  ProbeTracks(*container, opening);
   return container;
 }
 
@@ -82,12 +90,14 @@ AVRational ExactRate(AVRational rate) {
 
 }  // namespace
 
-AvOwner<AVFormatContext> OpenContainer(InputFile& file, AVIOContext& io, uint64_t max_pixels) {
+AvOwner<AVFormatContext> OpenContainer(InputFile& file, AVIOContext& io, uint64_t max_pixels,
+                                       Content content) {
   const std::string& name = file.name();
+  const Opening opening{name, max_pixels, content};
   // The name only hints at the format, and must not pass for a pattern.
   const std::string hint = "input." + ExtensionOf(name);
   const AVInputFormat* format = nullptr;
-  CheckOpening(av_probe_input_buffer(&io, &format, hint.c_str(), nullptr, 0, 0), name, max_pixels);
+  opening.Check(av_probe_input_buffer(&io, &format, hint.c_str(), nullptr, 0, 0));
   CheckY4mRate(file.header(), name);
   if (av_match_name(format->name, "concat,dash,hls,imf,sdp") != 0) {
     throw FileError(name,
@@ -96,32 +106,32 @@ AvOwner<AVFormatContext> OpenContainer(InputFile& file, AVIOContext& io, uint64_
   }
   // That list only improves the message. With no protocol, no format can open anything.
   Tags options{{"protocol_whitelist", "none"}};
-  auto container = Open(name, hint, &io, format, options, max_pixels);
+  auto container = Open(opening, hint, &io, format, options);
   if (io.seekable == 0 || std::ranges::none_of(TracksOf(*container), IsSoundYetToStart))
     return container;
 
   // A container can be probed only once.
   container.reset();
-  CheckOpening(static_cast<int>(avio_seek(&io, 0, SEEK_SET)), name, max_pixels);
+  opening.Check(static_cast<int>(avio_seek(&io, 0, SEEK_SET)));
   options["probesize"] = std::to_string(kLongSearchBytes);
   options["analyzeduration"] = std::to_string(kLongSearchSeconds * AV_TIME_BASE);
-  return Open(name, hint, &io, format, options, max_pixels);
+  return Open(opening, hint, &io, format, options);
 }
 
 AvOwner<AVFormatContext> OpenNumberedImages(const std::string& pattern, int first_number,
                                             uint64_t max_pixels) {
-  return Open(pattern, "file:" + PercentPattern(pattern), nullptr, av_find_input_format("image2"),
+  return Open({pattern, max_pixels}, "file:" + PercentPattern(pattern), nullptr,
+              av_find_input_format("image2"),
               {{"protocol_whitelist", "file"},
                {"pattern_type", "sequence"},
-               {"start_number", std::to_string(first_number)}},
-              max_pixels);
+               {"start_number", std::to_string(first_number)}});
 }
 
 TrackParameters ReadTrackParameters(InputFile& file) {
   const AvOwner<AVIOContext> io = file.OpenAvio();
   const auto container =
-      OpenHeader(file.name(), "", io.get(), av_find_input_format("mov"),
-                 {{"protocol_whitelist", "none"}, {"ignore_editlist", "1"}}, UINT64_MAX);
+      OpenHeader({file.name(), UINT64_MAX}, "", io.get(), av_find_input_format("mov"),
+                 {{"protocol_whitelist", "none"}, {"ignore_editlist", "1"}});
   TrackParameters parameters;
   for (const AVStream* track : TracksOf(*container)) {
     AvOwner<AVCodecParameters>& copy = parameters[track->id] = Own(avcodec_parameters_alloc());
@@ -130,15 +140,26 @@ TrackParameters ReadTrackParameters(InputFile& file) {
   return parameters;
 }
 
-AVStream& FindMainVideo(AVFormatContext& container, const std::string& name) {
-  const auto is_video = [](const AVStream* track) {
-    return track->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-           (track->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+bool IsVideo(const AVStream* track) {
+  return track->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+         (track->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+}
+
+bool IsSound(const AVStream* track) { return track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
+
+void LabelSound(const AVFormatContext& container, const AVStream& track, SoundInfo& info) {
+  const auto is_default = [](const AVStream* other) {
+    return IsSound(other) && (other->disposition & AV_DISPOSITION_DEFAULT) != 0;
   };
+  info.tags = TagsOf(track.metadata);
+  info.is_disabled = !is_default(&track) && std::ranges::any_of(TracksOf(container), is_default);
+}
+
+AVStream& FindMainVideo(AVFormatContext& container, const std::string& name) {
   const std::span<AVStream*> tracks = TracksOf(container);
   const int best = av_find_best_stream(&container, AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (best >= 0 && is_video(tracks[best])) return *tracks[best];
-  const auto first = std::ranges::find_if(tracks, is_video);
+  if (best >= 0 && IsVideo(tracks[best])) return *tracks[best];
+  const auto first = std::ranges::find_if(tracks, IsVideo);
   if (first == tracks.end()) throw FileError(name, "holds no video");
   return **first;
 }

@@ -31,8 +31,6 @@ constexpr int64_t kLongestPriming = AV_TIME_BASE / 5;
 // A stated duration may count a last packet whose own length is not stated.
 constexpr double kSecondsOfSlack = 0.25;
 
-bool IsSound(const AVStream* track) { return track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
-
 // An animated AVIF also has its first picture as a still, and each is followed by its alpha.
 AVStream& FindHeifPictures(const AVFormatContext& container, const std::string& name) {
   if (container.nb_streams == 0) throw FileError(name, "holds no video");
@@ -148,11 +146,7 @@ void Demuxer::DescribeSound(const AVStream& stream, bool decodes_sound) {
   SoundInfo& info = clip_.sound.emplace_back(
       DescribeSoundOf(parameters, is_known ? SpeakersOf(*same) : Speakers()));
   info.codec = avcodec_get_name(stream.codecpar->codec_id);
-  info.tags = TagsOf(stream.metadata);
-  const auto is_default = [](const AVStream* track) {
-    return IsSound(track) && (track->disposition & AV_DISPOSITION_DEFAULT) != 0;
-  };
-  info.is_disabled = !is_default(&stream) && std::ranges::any_of(TracksOf(*input_), is_default);
+  LabelSound(*input_, stream, info);
   if (!decodes_sound || !info.is_readable()) return;
   if (is_cut_by_library) {
     sound_.emplace_back(parameters, info, clip_,

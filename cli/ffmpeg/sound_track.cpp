@@ -59,15 +59,16 @@ SoundInfo DescribeSoundOf(const AVCodecParameters& track, const Speakers& stated
 }
 
 SoundTrack::SoundTrack(const AVCodecParameters& track, const SoundInfo& info, const Clip& clip,
-                       AVRational time_base)
-    : SoundTrack(track, info, clip, time_base, nullptr) {}
+                       AVRational time_base, PacketSupply supply)
+    : SoundTrack(track, info, clip, time_base, nullptr, std::move(supply)) {}
 
 SoundTrack::SoundTrack(const AVCodecParameters& track, const SoundInfo& info, const Clip& clip,
                        std::unique_ptr<SoundSource> source)
-    : SoundTrack(track, info, clip, {0, 1}, std::move(source)) {}
+    : SoundTrack(track, info, clip, {0, 1}, std::move(source), {}) {}
 
 SoundTrack::SoundTrack(const AVCodecParameters& track, const SoundInfo& info, const Clip& clip,
-                       AVRational time_base, std::unique_ptr<SoundSource> source)
+                       AVRational time_base, std::unique_ptr<SoundSource> source,
+                       PacketSupply supply)
     : name_(clip.name),
       info_(info),
       stated_speakers_(info.speakers),
@@ -76,6 +77,7 @@ SoundTrack::SoundTrack(const AVCodecParameters& track, const SoundInfo& info, co
       longest_gap_seconds_(clip.longest_gap_seconds),
       origin_(PositionAt(clip.origin, AV_TIME_BASE_Q)),
       source_(std::move(source)),
+      supply_(std::move(supply)),
       decoder_(Own(OpenDecoder(track, time_base_, source_ != nullptr).release())) {}
 
 void SoundTrack::Add(const AVPacket& packet) {
@@ -83,8 +85,21 @@ void SoundTrack::Add(const AVPacket& packet) {
   if (packet.size != 0) packets_.push_back(Own(av_packet_clone(&packet)));
 }
 
+void SoundTrack::Fetch() {
+  try {
+    while (packets_.empty() && !has_ended_) {
+      const AVPacket* packet = supply_();
+      has_ended_ = packet == nullptr;
+      if (packet != nullptr) Add(*packet);
+    }
+  } catch (const FileError&) {
+    has_ended_ = is_damaged_ = true;
+  }
+}
+
 // False if there is nothing to decode.
 bool SoundTrack::DecodeNext() {
+  if (supply_) Fetch();
   std::optional<CutPacket> cut = decoder_ && source_ ? source_->Next() : std::nullopt;
   if (!decoder_ || (source_ ? !cut : packets_.empty() && !has_ended_)) return false;
   if (cut) Add(*cut->packet);
@@ -106,9 +121,14 @@ void SoundTrack::DecodeUntil(int64_t position) {
 }
 
 bool SoundTrack::IsShortOf(int64_t position) {
-  if (has_ended_ || source_) return false;
+  if (has_ended_ || !is_fed()) return false;
   DecodeUntil(position);
   return end_ < position;
+}
+
+bool SoundTrack::GoesPast(int64_t position) {
+  DecodeUntil(position + 1);
+  return end_ > position;
 }
 
 int64_t SoundTrack::StartOf(const AVFrame& frame) {

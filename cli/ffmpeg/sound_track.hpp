@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -40,13 +41,18 @@ class SoundSource {
   [[nodiscard]] virtual bool is_damaged() const = 0;
 };
 
+// Gives a track's next packet, with its timestamp, when it is needed. Null at the end; throws a
+// FileError where the file is cut off.
+using PacketSupply = std::function<const AVPacket*()>;
+
 // Decodes a track to PCM that runs without a break from the clip's origin: silence fills its gaps.
 // Positions count samples from there.
 class SoundTrack {
  public:
-  // The info is readable. The first is given its packets by Add, with times in this base.
+  // The info is readable. The first is given its packets by the supply, or else by Add, with times
+  // in this base.
   SoundTrack(const AVCodecParameters& track, const SoundInfo& info, const Clip& clip,
-             AVRational time_base);
+             AVRational time_base, PacketSupply supply = {});
   SoundTrack(const AVCodecParameters& track, const SoundInfo& info, const Clip& clip,
              std::unique_ptr<SoundSource> source);
 
@@ -58,13 +64,15 @@ class SoundTrack {
     return is_damaged_ || (source_ && source_->is_damaged());
   }
   // Whether its packets are added, and may hold a change of format.
-  [[nodiscard]] bool needs_reading_ahead() const { return !source_ && !is_pcm_; }
+  [[nodiscard]] bool needs_reading_ahead() const { return is_fed() && !is_pcm_; }
 
   // Packets wait undecoded, since sound may run far ahead of the video and be far larger as PCM.
   void Add(const AVPacket& packet);
-  void End() { has_ended_ = true; }
+  void End() { has_ended_ = has_ended_ || is_fed(); }
   // Whether more must be added to come this far.
   bool IsShortOf(int64_t position);
+  // Whether it is known to have sound after this position.
+  bool GoesPast(int64_t position);
 
   void DropUntil(int64_t position);
   // Drops what comes before, and fixes the track's rate and speakers at what they are there.
@@ -88,8 +96,11 @@ class SoundTrack {
   };
 
   SoundTrack(const AVCodecParameters& track, const SoundInfo& info, const Clip& clip,
-             AVRational time_base, std::unique_ptr<SoundSource> source);
+             AVRational time_base, std::unique_ptr<SoundSource> source, PacketSupply supply);
 
+  // Whether its packets come by Add.
+  [[nodiscard]] bool is_fed() const { return !source_ && !supply_; }
+  void Fetch();
   bool DecodeNext();
   void DecodeUntil(int64_t position);
   void DropTaken();
@@ -106,6 +117,7 @@ class SoundTrack {
   int longest_gap_seconds_;
   int64_t origin_;
   std::unique_ptr<SoundSource> source_;
+  PacketSupply supply_;
   AvOwner<AVCodecContext> decoder_;  // Null once it is drained.
   AvOwner<AVFrame> frame_ = Own(av_frame_alloc());
   SoundConverter converter_;

@@ -15,7 +15,7 @@ FrameFeed::FrameFeed(VideoInput& input, std::launch policy, bool fits_sound)
       policy_(policy),
       fits_sound_(fits_sound),
       share_before_(input.options().start > 0 ? input.tracks().ShareRead().value_or(0) : 0),
-      start_(input.options().start > 0 || fits_sound ? input.time().start : 0),
+      start_(fits_sound ? input.time().start : input.output_start()),
       next_(std::async(std::launch::deferred, &FrameFeed::Read, this)) {
   input.StartSoundAt(start_);
 }
@@ -41,8 +41,14 @@ std::vector<SoundChunk> FrameFeed::TakeSound(std::optional<int64_t> end, int64_t
   return chunks;
 }
 
+// Where pictures are not read, the clip's shape stands for each.
+const kiln_picture* FrameFeed::NextPicture() {
+  if (input_.options().reads_pictures) return input_.Next();
+  return input_.Skip() ? &input_.clip().shape : nullptr;
+}
+
 std::optional<FedFrame> FrameFeed::Read() {
-  const kiln_picture* picture = input_.Next();
+  const kiln_picture* picture = NextPicture();
   if (picture == nullptr) {
     input_.FinishSound(end_);
     return std::nullopt;
@@ -69,10 +75,21 @@ std::optional<double> FrameFeed::ShareDone() {
 }
 
 std::vector<SoundChunk> FrameFeed::MoreSound() {
-  const bool may_outlast_video = input_.reached_end() && !fits_sound_;
+  const bool may_outlast_video =
+      input_.reached_end() && !fits_sound_ && !input_.options().has_sound_file();
   auto chunks = TakeSound(may_outlast_video ? std::nullopt : std::optional(end_), end_);
   input_.ReportTracksDamage();
   return chunks;
+}
+
+bool FrameFeed::has_cut_sound_file() const {
+  // Compressed sound is padded to a whole packet, which is shorter than this.
+  const AVRational tick = input_.timeline().tick();
+  const int64_t padded_end = end_ + (tick.den + 9) / 10;
+  return input_.options().has_sound_file() && input_.reached_end() &&
+         std::ranges::any_of(input_.tracks().sound(), [&](SoundTrack& track) {
+           return track.GoesPast(track.PositionAt(padded_end, tick));
+         });
 }
 
 }  // namespace kiln::cli

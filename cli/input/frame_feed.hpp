@@ -18,7 +18,9 @@ struct FedFrame {
   std::optional<double> share_done;
 };
 
-// Reads an input one frame ahead of its user, and cuts the sound to its frames.
+// Reads an input one frame ahead of its user, and cuts the sound to its frames. From an input that
+// does not read pictures it gives all the rest. With the deferred policy, the input's reader then
+// has the coded frame in hand.
 class FrameFeed {
  public:
   // With `fits_sound`, every track starts and ends exactly with the video.
@@ -36,8 +38,11 @@ class FrameFeed {
   std::optional<FedFrame> Next();
   // After the last frame, the rest of the sound, a part at a time. Empty at the end.
   std::vector<SoundChunk> MoreSound();
+  // After that: whether the sound from another file went on after the last frame.
+  [[nodiscard]] bool has_cut_sound_file() const;
 
  private:
+  const kiln_picture* NextPicture();
   std::optional<FedFrame> Read();
   std::optional<double> ShareDone();
   std::vector<SoundChunk> TakeSound(std::optional<int64_t> end, int64_t filled);

@@ -23,6 +23,11 @@ class Tracks {
 
   // Those of the clip's that are readable, if the sound was asked for.
   [[nodiscard]] std::deque<SoundTrack>& sound() { return sound_; }
+  // For a container whose own sound was not asked for: takes that of another file.
+  void ReplaceSound(std::deque<SoundTrack> sound, const std::string& path) {
+    sound_ = std::move(sound);
+    sound_name_ = "the sound of " + path;
+  }
   // These read on until the sound has come this far, or is not going to. The first keeps the frames
   // that it meets for later, and the second is for when no more are wanted.
   virtual void AwaitSound(int64_t /*time*/, AVRational /*tick*/) {}
@@ -35,7 +40,7 @@ class Tracks {
   std::vector<std::string> TakeDamage() {
     if (std::ranges::any_of(sound_, &SoundTrack::is_damaged) &&
         !std::exchange(has_damaged_sound_, true))
-      damage_.emplace_back("some of its sound is damaged or cut off, and became silence");
+      damage_.push_back("some of " + sound_name_ + " is damaged or cut off, and became silence");
     return std::exchange(damage_, {});
   }
 
@@ -45,6 +50,7 @@ class Tracks {
   std::vector<std::string> damage_;
 
  private:
+  std::string sound_name_ = "its sound";
   bool has_damaged_sound_ = false;
 };
 

@@ -9,31 +9,11 @@
 #include "input/changes.hpp"
 #include "input/clip.hpp"
 #include "input/coded_reader.hpp"
-#include "input/lossy_link.hpp"
+#include "input/input_options.hpp"
+#include "input/range.hpp"
 #include "support/contexts.hpp"
 
 namespace kiln::cli {
-
-struct InputOptions {
-  std::string path;
-  int64_t start = 0;
-  int64_t frames = INT64_MAX;
-  // Its known members override what the input says of itself.
-  kiln_color color{};
-  // The library checks its own decoders; this is for FFmpeg's.
-  uint64_t max_pixels = uint64_t{8192} * 8192;
-  // Replaces the input's timing, unless it is 0/1.
-  AVRational frame_rate{0, 1};
-  // Without pictures, the frames are only counted, by Skip.
-  bool reads_pictures = true;
-  bool decodes_sound = false;
-  // Whether an interrupt ends live input, instead of the program.
-  bool is_recorded = false;
-  // Only for ProRes: pictures are this many times smaller each way.
-  uint32_t reduction = 1;
-  // Only for PyroWave.
-  std::optional<LinkOptions> link;
-};
 
 // Lets a picture be filled while the one before is still in use.
 class PicturePair {
@@ -84,7 +64,8 @@ class VideoInput {
   // reported on standard error, and a cut ends the input after its whole frames. Throws if there is
   // no picture at all.
   const kiln_picture* Next();
-  // Passes over a frame, without decoding it where that can be avoided. False at the end.
+  // Moves to the next frame of the range, or at first to its first, without decoding it where that
+  // can be avoided. False at the end.
   bool Skip();
   // The number of the picture last returned, from 0.
   [[nodiscard]] int64_t index() const { return index_; }
@@ -93,6 +74,10 @@ class VideoInput {
   [[nodiscard]] const Timeline& timeline() const { return *timeline_; }
   // As against the end of the range that was asked for.
   [[nodiscard]] bool reached_end() const { return reached_end_; }
+
+  // The time at which an output starts. That is the range's first frame, except that a clip which
+  // is read from its start keeps the sound that it has before that frame.
+  [[nodiscard]] int64_t output_start() const { return output_start_; }
 
   // Before any is taken: leaves out the sound before this time, and has the clip describe the rest.
   void StartSoundAt(int64_t time);
@@ -128,10 +113,15 @@ class VideoInput {
   Clip clip_;
 
  private:
+  static InputOptions WithTimecodesFound(InputOptions options, Contexts& contexts);
   void SetTiming();
   void MoveToRange();
+  void MoveToTimecode();
+  void SetEnd();
   void DropOverriddenLabels();
+  void ReplaceSound(bool decodes_sound);
   bool Step();
+  bool StepInRange();
   void CheckSoundChange() const;
   [[noreturn]] void FailAtChange(const std::string& change) const;
   void ReportEarlyEnd(const std::exception& cause);
@@ -140,6 +130,8 @@ class VideoInput {
 
   std::optional<Timeline> timeline_;
   FrameTime time_;
+  int64_t output_start_ = 0;
+  std::optional<TimecodeMark> end_mark_;
   bool reached_end_ = false;
   FixedByOutput fixed_;
   bool keeps_alpha_mode_ = false;
@@ -151,6 +143,7 @@ class VideoInput {
   bool is_unseen_ = false;  // Whether the frame in hand has yet to be returned.
   int64_t damage_count_ = 0;
   bool gave_picture_ = false;
+  bool has_started_sound_ = false;
 };
 
 }  // namespace kiln::cli

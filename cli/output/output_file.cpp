@@ -86,6 +86,10 @@ void OutputFile::CheckMayWrite() const {
   if (IsInput(target_, rule_.input)) {
     throw FileError(name_, "is the input; choose another name for the output");
   }
+  for (const std::string& input : rule_.other_inputs) {
+    if (IsInput(target_, input))
+      throw FileError(name_, "is an input; choose another name for the output");
+  }
   if (!rule_.force) throw FileError(name_, "exists; add --force to replace it");
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "ffmpeg/av.hpp"
 
@@ -14,6 +15,8 @@ struct OutputRule {
   std::string input;
   // Whether the input cannot be read again, so that even an unfinished output is worth having.
   bool is_live = false;
+  // Whatever else the job reads, such as its sound.
+  std::vector<std::string> other_inputs;
 };
 
 // A file that appears under its name only when it is complete, unless its input is live. Then it is

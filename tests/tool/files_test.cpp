@@ -79,8 +79,8 @@ TEST_F(ToolFiles, ResultsThatCannotBePrintedAreAFailure) {
 }
 
 TEST_F(ToolFiles, HelpAndErrorsAreInWordsForPeople) {
-  EXPECT_THAT(Sh("framekiln decode in.y4m --start 10:00:04:00"),
-              Exits(2, "--start: 10:00:04:00 is not a frame's number"));
+  EXPECT_THAT(Sh("framekiln decode in.y4m --start 10:00:04"),
+              Exits(2, "--start: 10:00:04 is not a frame's number"));
   EXPECT_THAT(Sh("framekiln encode in.y4m --profile best"),
               Exits(2, "best is not one of proxy, lt"));
   EXPECT_EQ(Must("for c in encode decode info verify compare quality bench help-file; do framekiln "

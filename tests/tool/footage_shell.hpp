@@ -40,6 +40,22 @@ class FootageTest : public ShellTest {
     WriteFile(to, root.Write());
   }
 
+  // Gives every track the edits that show these frames of 25 a second.
+  static void Edit(const std::string& from, const std::string& to,
+                   const std::vector<std::pair<int, int>>& ranges) {
+    ChangeAtoms(from, to, [&](model::Atom& root) {
+      for (model::Atom* track : root.All("trak")) {
+        const auto priming = static_cast<int64_t>(track->First("elst").Field(12));
+        std::vector<std::pair<uint64_t, int64_t>> edits;
+        edits.reserve(ranges.size());
+        for (const auto& [first, end] : ranges)
+          edits.emplace_back(root.First("mvhd").Field(12) * (end - first) / 25,
+                             priming + track->First("mdhd").Field(12) * first / 25);
+        track->SetEdits(edits);
+      }
+    });
+  }
+
   // Five frames of one colour, such as 0xC83CF0, or with alpha 0xC83CF0@0.5.
   static std::string Flat(const std::string& color, const std::string& size = "64x32") {
     return "-f lavfi -i color=" + color + ":s=" + size + ":r=25:d=0.2,format=rgba ";

@@ -90,22 +90,6 @@ class QuickTime : public FootageTest {
     std::iota(ramp.begin(), ramp.end(), 0);
     WriteFile("ramp", {reinterpret_cast<const uint8_t*>(ramp.data()), 2 * ramp.size()});
   }
-
-  // Gives every track the edits that show these frames of 25 a second.
-  static void Edit(const std::string& from, const std::string& to,
-                   const std::vector<std::pair<int, int>>& ranges) {
-    ChangeAtoms(from, to, [&](Atom& root) {
-      for (Atom* track : root.All("trak")) {
-        const auto priming = static_cast<int64_t>(track->First("elst").Field(12));
-        std::vector<std::pair<uint64_t, int64_t>> edits;
-        edits.reserve(ranges.size());
-        for (const auto& [first, end] : ranges)
-          edits.emplace_back(root.First("mvhd").Field(12) * (end - first) / 25,
-                             priming + track->First("mdhd").Field(12) * first / 25);
-        track->SetEdits(edits);
-      }
-    });
-  }
 };
 
 TEST_F(QuickTime, OthersReadApplesMoviesAsWeDo) {
