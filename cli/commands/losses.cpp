@@ -3,16 +3,14 @@
 #include <algorithm>
 
 #include "ffmpeg/flac_encoder.hpp"
+#include "ffmpeg/labels.hpp"
 #include "ffmpeg/pixel_formats.hpp"
 #include "ffmpeg/speakers.hpp"
-#include "output/coded_writer.hpp"
+#include "output/held_geometry.hpp"
 #include "support/messages.hpp"
 
 namespace kiln::cli {
 namespace {
-
-// The first that writes a rotation into Matroska.
-constexpr bool kMatroskaHoldsRotation = LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100);
 
 // The tags that a format holds, as lists for av_match_name.
 struct HeldTags {
@@ -44,14 +42,15 @@ std::optional<std::string> FirstLostTag(const Clip& clip, const std::string& for
 
 class Losses {
  public:
-  Losses(const VideoInput& input, const std::string& format)
-      : input_(input),
-        clip_(input.clip()),
+  Losses(const FrameFeed& feed, const std::string& format)
+      : feed_(feed),
+        timeline_(feed.pictures().timeline()),
+        clip_(feed.pictures().clip()),
         format_(format),
         is_movie_(IsMovieFormat(format)),
         is_mov_(format == "mov") {}
 
-  void AddSound(const FrameFeed& feed) {
+  void AddSound() {
     Unless(is_movie_, !clip_.sound.empty(), "sound");
     for (const SoundInfo& track : clip_.sound) {
       Unless(track.is_readable(), is_movie_,
@@ -59,37 +58,33 @@ class Losses {
       Unless(is_mov_ || (format_ == "mkv" && FlacEncoder::Suits(track)),
              is_movie_ && track.is_readable() && !IsObvious(track.speakers), "labels of speakers");
     }
-    const bool starts_late = input_.output_start() < input_.timeline().first_start();
+    const bool starts_late = feed_.pictures().output_start() < timeline_.first_start();
     Unless(format_ != "mxf", starts_late && !clip_.sound.empty(),
            "sound from before the first frame");
-    Unless(false, feed.has_cut_sound_file(), "sound from after the last frame");
+    Unless(false, feed_.has_cut_sound_file(), "sound from after the last frame");
   }
 
   void AddGeometry() {
     Unless(IsProresFormat(format_) || format_ == "y4m", clip_.shape.field_order != KILN_PROGRESSIVE,
            "field order");
-    Unless(is_movie_ || format_ == "y4m",
-           clip_.aspect.num != 0 && clip_.aspect.num != clip_.aspect.den, "pixel aspect");
-    Unless(is_mov_ || (format_ == "mkv" && kMatroskaHoldsRotation), clip_.presentation.is_turned(),
-           "rotation");
-    const kiln_stream_info* coded = input_.stream();
-    Unless(is_mov_,
-           coded != nullptr ? clip_.Crops(coded->width, coded->height)
-                            : clip_.Crops(clip_.shape.width, clip_.shape.height),
-           "clean aperture (crop)");
+    const HeldGeometry held(format_);
+    Unless(held.aspect, clip_.aspect.num != 0 && clip_.aspect.num != clip_.aspect.den,
+           "pixel aspect");
+    Unless(held.rotation, clip_.presentation.is_turned(), "rotation");
+    Unless(held.clean_aperture, clip_.Crops(clip_.shape.width, clip_.shape.height), kCleanAperture);
   }
 
-  void AddTime(const FrameFeed& feed) {
-    const Timecodes timecodes(clip_, input_.timeline(), 0);
+  void AddTime() {
+    const Timecodes timecodes(clip_, timeline_, 0);
     const bool has_timecode = !timecodes.list().empty();
     Unless(is_movie_ && has_timecode, !clip_.timecodes.empty(), "timecode");
-    Unless(is_mov_,
-           is_movie_ &&
-               timecodes.Jumps(std::max(feed.start(), input_.timeline().first_start()), feed.end()),
-           "jumps in timecode");
+    Unless(
+        is_mov_,
+        is_movie_ && timecodes.Jumps(std::max(feed_.start(), timeline_.first_start()), feed_.end()),
+        "jumps in timecode");
     // QuickTime's reel belongs to the timecode's track.
     Unless(is_mov_ ? has_timecode : is_movie_, !clip_.reel.empty(), "reel");
-    Unless(is_movie_, input_.timeline().is_variable(), "variable timing");
+    Unless(is_movie_, timeline_.is_variable(), "variable timing");
   }
 
   void AddColor() {
@@ -114,7 +109,8 @@ class Losses {
   std::vector<std::string> names;
 
  private:
-  const VideoInput& input_;
+  const FrameFeed& feed_;
+  const Timeline& timeline_;
   const Clip& clip_;
   const std::string& format_;
   bool is_movie_;
@@ -125,12 +121,12 @@ class Losses {
 
 std::vector<std::string> ListLosses(const VideoInput& input, const FrameFeed& feed,
                                     const std::string& format, bool keeps_alpha) {
-  const Clip& clip = input.clip();
-  Losses losses(input, format);
-  losses.AddSound(feed);
+  const Clip& clip = feed.pictures().clip();
+  Losses losses(feed, format);
+  losses.AddSound();
   losses.Unless(keeps_alpha, FormatTraits(clip.shape.format).has_alpha, "alpha");
   losses.AddGeometry();
-  losses.AddTime(feed);
+  losses.AddTime();
   losses.AddColor();
   if (const auto tag = FirstLostTag(clip, format))
     losses.names.push_back("tags such as " + Printable(*tag));

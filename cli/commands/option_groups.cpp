@@ -1,12 +1,8 @@
 #include "commands/option_groups.hpp"
 
-#include <map>
 #include <regex>
 
-extern "C" {
-#include <libavutil/parseutils.h>
-}
-
+#include "commands/edit_option_groups.hpp"
 #include "commands/option_kinds.hpp"
 #include "ffmpeg/pixel_formats.hpp"
 
@@ -14,7 +10,8 @@ namespace kiln::cli {
 namespace {
 
 constexpr const char* kEncodeExamples = R"(Examples:
-  framekiln encode clip.mp4 -o proxy.mov --profile proxy
+  framekiln encode clip.mp4 -o proxy.mov --profile proxy --size 1280x
+  framekiln encode card/ -o proxies/ --profile proxy --size half
   framekiln encode shot.%04d.exr -o shot.mov --frame-rate 24 --transfer srgb
   framekiln encode film.mxf -o part2.mov --start 1000 --frames 1000
   framekiln encode game.mp4 -o game.pwv1 --bitrate 200M)";
@@ -39,24 +36,6 @@ void AddDevice(CLI::App& app, kiln_context_options& context) {
       ->type_name("auto|cpu|vulkan[:N]");
   AddNumber(app, "--threads", context.threads, 0U, 1024U, "a count of threads up to 1024",
             "Threads for codec work. Default: all cores");
-}
-
-void AddFrameRate(CLI::App& app, AVRational& rate) {
-  const auto set = [&rate](const std::string& text) {
-    // People write these for the rates of NTSC, which they only come near.
-    const std::map<std::string, int> ntsc{{"23.976", 24}, {"23.98", 24}, {"29.97", 30},
-                                          {"47.95", 48},  {"59.94", 60}, {"119.88", 120}};
-    if (ntsc.contains(text)) {
-      rate = {1000 * ntsc.at(text), 1001};
-    } else if (av_parse_video_rate(&rate, text.c_str()) < 0) {
-      throw CLI::ValidationError("--frame-rate",
-                                 text + " is not a rate such as 24, 29.97 or 30000/1001");
-    }
-  };
-  app.add_option_function<std::string>(
-         "--frame-rate", set,
-         "Show the same frames at this rate. Default: the input's timing, or 25 for images")
-      ->type_name("RATE");
 }
 
 CLI::Option* AddPacketSize(CLI::App& app, auto& target, const char* help) {
@@ -127,14 +106,44 @@ void AddLink(CLI::App& app, std::optional<LinkOptions>& chosen) {
   });
 }
 
+void AddPixelLimit(CLI::App& app, InputOptions& input) {
+  AddAmount(app, "--max-pixels", input.max_pixels, "Refuse larger pictures. Default: 8192 x 8192");
+}
+
+// Where to decode an input, which part of it, and what to take its colour for.
+void AddInterpretation(CLI::App& app, Options& options) {
+  AddDevice(app, options.context);
+  AddRange(app, options.input);
+  AddLabels(app, options.input);
+  AddChoice<kiln_range>(app, "--range", options.input.color.range,
+                        {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
+                        "Override the input's range; for RGB, the one to convert to");
+}
+
 }  // namespace
 
 void AddInput(CLI::App& app, Options& options, const char* name) {
   app.add_option(name, options.input.path, "A video, an image, numbered images, or - for a pipe")
       ->type_name("FILE")
       ->required();
-  AddAmount(app, "--max-pixels", options.input.max_pixels,
-            "Refuse larger pictures. Default: 8192 x 8192");
+  AddPixelLimit(app, options.input);
+}
+
+void AddInputs(CLI::App& app, Options& options, const char* help) {
+  const auto set = [&options](const std::vector<std::string>& paths) {
+    options.inputs = paths;
+    options.input.path = paths.front();
+    return true;
+  };
+  // An option that allows extra arguments would take a name such as "[Day 1]" for a list. So this
+  // one expects more names than there can be, and takes as many as it gets.
+  constexpr int kAnyCount = CLI::detail::expected_max_vector_size;
+  app.add_option("input", CLI::callback_t(set), help)
+      ->type_name("FILE")
+      ->expected(kAnyCount, kAnyCount)
+      ->take_all()
+      ->required();
+  AddPixelLimit(app, options.input);
 }
 
 void AddRange(CLI::App& app, InputOptions& input) {
@@ -192,12 +201,7 @@ void AddLabels(CLI::App& app, InputOptions& input) {
 
 void AddReading(CLI::App& app, Options& options, const char* name) {
   AddInput(app, options, name);
-  AddDevice(app, options.context);
-  AddRange(app, options.input);
-  AddLabels(app, options.input);
-  AddChoice<kiln_range>(app, "--range", options.input.color.range,
-                        {{"full", KILN_RANGE_FULL}, {"limited", KILN_RANGE_LIMITED}},
-                        "Override the input's range; for RGB, the one to convert to");
+  AddInterpretation(app, options);
 }
 
 void AddWriting(CLI::App& app, Options& options, const char* files,
@@ -206,7 +210,8 @@ void AddWriting(CLI::App& app, Options& options, const char* files,
       ->type_name("FILE");
   AddWord(app, "--format", options.output.format, formats,
           "Instead of going by the output's name; null does the work and writes nothing");
-  AddFrameRate(app, options.input.frame_rate);
+  AddRate(app, "--frame-rate", options.input.frame_rate,
+          "Show the same frames at this rate. Default: the input's timing, or 25 for images");
   app.add_flag("-f,--force", options.output.rule.force, "Replace an existing output");
   app.add_flag("-q,--quiet", options.quiet, "Print only errors");
 }
@@ -228,14 +233,15 @@ void AddEncoding(CLI::App& app, EncodeOptions& encode) {
 }
 
 void AddProres(CLI::App& app, EncodeOptions& encode) {
-  AddChoice<kiln_profile>(app, "--profile", encode.profile,
-                          {{"proxy", KILN_PROFILE_PROXY},
-                           {"lt", KILN_PROFILE_LT},
-                           {"standard", KILN_PROFILE_STANDARD},
-                           {"hq", KILN_PROFILE_HQ},
-                           {"4444", KILN_PROFILE_4444},
-                           {"4444xq", KILN_PROFILE_4444_XQ}},
-                          "ProRes's profile. Default: hq, or 4444 for alpha or 4:4:4");
+  AddChoice<kiln_profile>(
+      app, "--profile", encode.profile,
+      {{"proxy", KILN_PROFILE_PROXY},
+       {"lt", KILN_PROFILE_LT},
+       {"standard", KILN_PROFILE_STANDARD},
+       {"hq", KILN_PROFILE_HQ},
+       {"4444", KILN_PROFILE_4444},
+       {"4444xq", KILN_PROFILE_4444_XQ}},
+      "ProRes's profile. Default: the input's, or else hq, or 4444 for alpha or 4:4:4");
   AddChoice<uint32_t>(app, "--alpha", encode.alpha_depth, {{"none", 0}, {"8", 8}, {"16", 16}},
                       "The bits of ProRes's alpha. Default: enough for the input's");
   AddChoice<kiln_field_order>(app, "--field-order", encode.field_order,
@@ -264,10 +270,16 @@ void AddPixelFormat(CLI::App& app, Options& options) {
 
 void AddEncodeOptions(CLI::App& encode, Options& options) {
   encode.footer(kEncodeExamples);
-  AddReading(encode, options);
+  AddInputs(encode, options, "Videos, numbered images, folders of videos, or - for a pipe");
+  AddInterpretation(encode, options);
+  AddRawLayout(encode, options.input.raw);
   AddWriting(encode, options,
-             "A .pwv1 file for PyroWave; a .mov, .mxf, .mkv or bare .icpf file for ProRes",
+             "A .pwv1 file for PyroWave; a .mov, .mxf, .mkv or bare .icpf file for ProRes; a "
+             "FOLDER/ for a batch",
              {"pwv1", "mov", "mxf", "mkv", "icpf", "null"});
+  AddEdits(encode, options.input.edits);
+  AddRate(encode, "--constant-rate", options.input.edits.constant_rate,
+          "Repeat and drop frames to make this rate, in step with the sound");
   AddSoundAndTimecode(encode, options);
   AddEncoding(encode, options.encode);
   AddProres(encode, options.encode);
@@ -279,9 +291,7 @@ void AddDecodeOptions(CLI::App& decode, Options& options) {
   AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
              {"y4m", "raw", "png", "tiff", "dpx", "null"});
   AddPixelFormat(decode, options);
-  AddChoice<uint32_t>(decode, "--size", options.input.reduction,
-                      {{"full", 1}, {"half", 2}, {"quarter", 4}},
-                      "Of ProRes's pictures, each way; smaller is faster");
+  AddEdits(decode, options.input.edits);
   AddLink(decode, options.input.link);
 }
 

@@ -11,6 +11,8 @@
 namespace kiln::cli {
 
 void AddInput(CLI::App& app, Options& options, const char* name = "input");
+// One input or more. The first is also the input's path.
+void AddInputs(CLI::App& app, Options& options, const char* help);
 // --start, --end and --frames.
 void AddRange(CLI::App& app, InputOptions& input);
 // --matrix, --primaries and --transfer.

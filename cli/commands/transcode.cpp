@@ -1,9 +1,12 @@
 // The encode and decode commands.
 
+#include "commands/transcode.hpp"
+
 #include <fmt/ranges.h>
 
-#include "commands/commands.hpp"
+#include "commands/batch.hpp"
 #include "commands/losses.hpp"
+#include "edits/edited_input.hpp"
 #include "ffmpeg/pictures.hpp"
 #include "input/frame_feed.hpp"
 #include "output/clip_encoder.hpp"
@@ -37,15 +40,25 @@ std::unique_ptr<VideoInput> OpenInput(InputOptions options, Contexts& contexts) 
   return input;
 }
 
-kiln_codec CodecFor(const Options& options) {
-  const std::string format = options.output.FormatOr("pwv1");
-  if (IsProresFormat(format) || (format == "null" && options.encode.AsksForProres()))
-    return KILN_CODEC_PRORES;
-  if (format == "pwv1" || format == "null") return KILN_CODEC_PYROWAVE;
-  throw UsageError(
-      fmt::format("cannot tell what to write to {}: end its name in .pwv1 for PyroWave, or in "
-                  ".mov, .mxf or .mkv for ProRes, or give --format",
-                  options.output.path));
+// ProRes keeps its profile, unless that could not hold alpha which is there or is asked for.
+kiln_profile ProfileToKeep(const VideoInput& input, const Clip& edited,
+                           const EncodeOptions& asked) {
+  if (input.stream() == nullptr) return KILN_PROFILE_UNKNOWN;
+  const bool has_alpha =
+      asked.alpha_depth ? asked.alpha_depth != 0U : FormatTraits(edited.shape.format).has_alpha;
+  const kiln_profile profile = input.stream()->profile;
+  return has_alpha && profile < KILN_PROFILE_4444 ? KILN_PROFILE_UNKNOWN : profile;
+}
+
+Options EncoderSettings(Options options, kiln_codec codec, const VideoInput& input,
+                        const Clip& edited) {
+  if (codec == KILN_CODEC_PRORES && options.encode.profile == KILN_PROFILE_UNKNOWN)
+    options.encode.profile = ProfileToKeep(input, edited, options.encode);
+  if (options.input.edits.filter.empty()) return options;
+  // The overrides of the input's labels have gone into the filter, and what it gives has its own.
+  options.encode.field_order.reset();
+  if (!FormatTraits(input.clip().shape.format).is_rgb) options.input.color = {};
+  return options;
 }
 
 OutputOptions OutputFor(const Options& options, const VideoInput& input) {
@@ -63,70 +76,157 @@ std::unique_ptr<CodedWriter> OpenWriter(const WriterJob& job, const Context& con
   return WriteMovie(job, context);
 }
 
-// Shows how a run is going, and in the end what it did.
+// Counts a job's frames, and in the end says what it did.
 class Report {
  public:
-  Report(const Options& options, const VideoInput& input)
-      : options_(options), input_(input), progress_(std::in_place, !options.quiet) {}
+  Report(const Options& options, const VideoInput& input, const EditedInput& edited,
+         FrameListener listener)
+      : options_(options), input_(input), edited_(edited), listener_(std::move(listener)) {}
 
   void Add(const FedFrame& frame, size_t coded_bytes) {
     bytes_ += coded_bytes;
-    progress_->Show(++frames_, frame.share_done);
+    listener_(++frames_, frame.share_done);
   }
 
-  // `caveat` ends the last line.
-  ExitStatus Finish(const char* verb, const std::string& format, const FrameFeed& feed,
-                    bool keeps_alpha, const std::string& device, const std::string& caveat) {
-    progress_.reset();
-    if (input_.link() != nullptr) Note("{}", input_.link()->Summary());
-    const ExitStatus status = input_.is_damaged() ? kFailed : kDone;
-    if (options_.quiet) return status;
-
-    const Clip& clip = input_.clip();
+  // `caveat` ends the summary.
+  [[nodiscard]] Outcome Finish(const char* verb, const std::string& format, const FrameFeed& feed,
+                               bool keeps_alpha, const std::string& device,
+                               const std::string& caveat) const {
+    Outcome outcome{input_.is_damaged() ? kFailed : kDone};
+    const std::string& output = options_.output.path;
+    if (const auto& applied = edited_.applied_labels(); !applied.empty()) {
+      outcome.notes.push_back(fmt::format("{} has the input's {} applied to its pictures", output,
+                                          fmt::join(applied, " and ")));
+    }
     const auto lost = ListLosses(input_, feed, format, keeps_alpha);
-    if (!lost.empty() && format != "null")
-      Note("{} does not keep the input's {}", options_.output.path, fmt::join(lost, ", "));
+    if (!lost.empty() && format != "null") {
+      outcome.notes.push_back(
+          fmt::format("{} does not keep the input's {}", output, fmt::join(lost, ", ")));
+    }
+    const Clip& clip = feed.pictures().clip();
     const auto frames = static_cast<double>(frames_);
     const double mean = static_cast<double>(bytes_) / frames;
     std::string size = bytes_ != 0 ? fmt::format(", {:.0f} bytes each", mean) : "";
     if (bytes_ != 0 && clip.rate_numerator != 0)
       size += fmt::format(" ({:.1f} Mbit/s)", 8e-6 * mean * clip.frame_rate());
-    Note("{} {} of {}x{}{}, at {:.0f} fps on {}{}", verb, Count(frames_, "frame"), clip.shape.width,
-         clip.shape.height, size, frames / stopwatch_.seconds(), device, caveat);
-    return status;
+    outcome.summary = fmt::format("{} {} of {}x{}{}, at {:.0f} fps on {}{}", verb,
+                                  Count(frames_, "frame"), clip.shape.width, clip.shape.height,
+                                  size, frames / stopwatch_.seconds(), device, caveat);
+    return outcome;
   }
 
  private:
   const Options& options_;
   const VideoInput& input_;
-  std::optional<Progress> progress_;
+  const EditedInput& edited_;
+  FrameListener listener_;
   Stopwatch stopwatch_;
   int64_t frames_ = 0;
   uint64_t bytes_ = 0;
 };
 
+// Does one job under a progress bar, and prints what it did.
+ExitStatus RunAlone(const Options& options, decltype(EncodeClip)& job) {
+  Contexts contexts(options.context);
+  const Outcome outcome = [&] {
+    Progress progress(!options.quiet);
+    return job(options, contexts, std::bind_front(&Progress::Show, &progress));
+  }();
+  if (options.quiet) return outcome.status;
+  for (const std::string& note : outcome.notes) Note("{}", note);
+  Note("{}", outcome.summary);
+  return outcome.status;
+}
+
+Outcome DecodeClip(const Options& options, Contexts& contexts, const FrameListener& listener) {
+  PictureOutput::CheckKind(options.output);
+  const std::string format = options.output.FormatOr("y4m");
+  const auto input = OpenInput(options.input, contexts);
+  if (options.input.link && input->link() == nullptr)
+    throw UsageError("only PyroWave goes through a link with --loss");
+  const auto format_for = [&](const Clip& clip) {
+    return PictureOutput::ChooseFormat(options.output, clip.shape.format, options.pixel_format);
+  };
+  if (!FormatTraits(format_for(input->clip())).has_alpha) input->DropAlpha();
+  const EditedInput edited(*input, format);
+  PictureSource& pictures = edited.pictures();
+  // Later pictures are converted to the first one's matrix and range. For RGB, the options give
+  // those.
+  const kiln_picture& first = pictures.clip().shape;
+  const kiln_pixel_format pixels = format_for(pictures.clip());
+  const kiln_color& color = FormatTraits(first.format).is_rgb ? options.input.color : first.color;
+  pictures.Request(pixels, FormatTraits(pixels).is_rgb
+                               ? kiln_color{}
+                               : kiln_color{.matrix = color.matrix, .range = color.range});
+  pictures.HoldTo(PictureOutput::FixedBy(options.output, options.pixel_format));
+  Report report(options, *input, edited, listener);
+  FrameFeed feed(*input, pictures, PolicyOf(options, input->clip()));
+  const OutputOptions output_options = OutputFor(options, *input);
+
+  std::optional<FedFrame> frame = feed.Next();
+  Clip decoded = pictures.clip();
+  decoded.shape = frame->picture;
+  // Y4M that states no matrix goes on stating none.
+  if (!IsStated(first.color.matrix) && !decoded.states_matrix) decoded.shape.color.matrix = 0;
+  const auto output = PictureOutput::Open(output_options, decoded);
+  for (; frame; frame = feed.Next()) {
+    output->Write(frame->picture, frame->index);
+    report.Add(*frame, frame->coded_bytes);
+  }
+  output->Finish();
+  if (input->link() != nullptr) Note("{}", input->link()->Summary());
+  const bool has_tag = format == "y4m" && !Y4mColorTag(decoded.shape.color).empty();
+  return report.Finish(
+      "decoded", format, feed, FormatTraits(pixels).has_alpha,
+      DeviceOf(input->context(), input->backend()),
+      has_tag ? "; other programs will not read the tag that holds its matrix, primaries and curve"
+              : "");
+}
+
 }  // namespace
 
-ExitStatus Encode(const Options& options) {
+kiln_codec CodecFor(const Options& options) {
+  const std::string format = options.output.FormatOr("pwv1");
+  const bool is_prores =
+      IsProresFormat(format) || (format == "null" && options.encode.AsksForProres());
+  if (!is_prores && format != "pwv1" && format != "null") {
+    throw UsageError(
+        fmt::format("cannot tell what to write to {}: end its name in .pwv1 for PyroWave, in "
+                    ".mov, .mxf or .mkv for ProRes, or in / for a folder, or give --format",
+                    options.output.path));
+  }
+  const bool gives_movies_parts = options.input.has_sound_file() || !options.input.timecode.empty();
+  if (gives_movies_parts && !IsMovieFormat(format) && format != "null")
+    throw UsageError("--sound and --timecode need an output that ends in .mov, .mxf or .mkv");
+  const kiln_codec codec = is_prores ? KILN_CODEC_PRORES : KILN_CODEC_PYROWAVE;
+  CheckOptionsSuit(codec, options.encode);
+  return codec;
+}
+
+Outcome EncodeClip(const Options& options, Contexts& contexts, const FrameListener& listener) {
   const kiln_codec codec = CodecFor(options);
   const std::string format = options.output.FormatOr("pwv1");
   InputOptions input_options = options.input;
   input_options.decodes_sound = IsMovieFormat(format);
-  Contexts contexts(options.context);
   const auto input = OpenInput(input_options, contexts);
+  if (!KeepsAlpha(codec, input->clip(), options)) input->DropAlpha();
+  const EditedInput edited(*input, format, options.encode.field_order);
+  PictureSource& pictures = edited.pictures();
+  const Clip& clip = pictures.clip();
+  if (format == "mov" && clip.presentation.alpha_mode != KILN_ALPHA_STRAIGHT)
+    input->KeepAlphaMode();
+
   const Context& context = contexts.For(codec);
-  const Clip& clip = input->clip();
-  ClipEncoder encoder(context, codec, clip, options);
-  const bool keeps_alpha = encoder.stream().alpha_depth != 0;
-  if (!keeps_alpha) input->DropAlpha();
-  if (format == "mov") input->KeepAlphaMode();
-  input->HoldTo(encoder.FixedFor(clip, options, format));
-  Report report(options, *input);
-  const std::launch policy = PolicyOf(options, clip);
-  FrameFeed feed(*input, policy, format == "mxf");
+  const Options settings = EncoderSettings(options, codec, *input, clip);
+  ClipEncoder encoder(context, codec, clip, settings);
+  pictures.HoldTo(encoder.FixedFor(clip, settings, format));
+  Report report(options, *input, edited, listener);
+  const std::launch policy = PolicyOf(options, input->clip());
+  FrameFeed feed(*input, pictures, policy, format == "mxf");
   const OutputOptions output = OutputFor(options, *input);
-  const Timecodes timecodes(clip, input->timeline(), feed.start());
-  const WriterJob job{output, format, clip, encoder.stream(), input->timeline().tick(), timecodes};
+  const Timecodes timecodes(clip, pictures.timeline(), feed.start());
+  const WriterJob job{output,   format, clip, encoder.stream(), pictures.timeline().tick(),
+                      timecodes};
 
   std::unique_ptr<CodedWriter> writer;
   std::future<void> writing;
@@ -153,51 +253,16 @@ ExitStatus Encode(const Options& options) {
   const bool is_guessed =
       format == "pwv1" && !IsStated(clip.shape.color.matrix) && !clip.states_matrix;
   return report.Finish(
-      "encoded", format, feed, keeps_alpha, DeviceOf(context, encoder.encoder().Describe().backend),
+      "encoded", format, feed, encoder.stream().alpha_depth != 0,
+      DeviceOf(context, encoder.encoder().Describe().backend),
       is_guessed ? "; the input states no matrix, so its label of BT.709 is a guess (see --matrix)"
                  : "");
 }
 
-ExitStatus Decode(const Options& options) {
-  PictureOutput::CheckKind(options.output);
-  const std::string format = options.output.FormatOr("y4m");
-  Contexts contexts(options.context);
-  const auto input = OpenInput(options.input, contexts);
-  if (options.input.link && input->link() == nullptr)
-    throw UsageError("only PyroWave goes through a link with --loss");
-  if (options.input.reduction != 1 && input->clip().codec != "prores")
-    throw UsageError("only ProRes decodes at another --size");
-  // Later pictures are converted to the first one's matrix and range. For RGB, the options give
-  // those.
-  const kiln_picture& first = input->clip().shape;
-  const kiln_pixel_format pixels =
-      PictureOutput::ChooseFormat(options.output, first.format, options.pixel_format);
-  const kiln_color& color = FormatTraits(first.format).is_rgb ? options.input.color : first.color;
-  input->Request(pixels, FormatTraits(pixels).is_rgb
-                             ? kiln_color{}
-                             : kiln_color{.matrix = color.matrix, .range = color.range});
-  input->HoldTo(PictureOutput::FixedBy(options.output, options.pixel_format));
-  Report report(options, *input);
-  FrameFeed feed(*input, PolicyOf(options, input->clip()));
-  const OutputOptions output_options = OutputFor(options, *input);
-
-  std::optional<FedFrame> frame = feed.Next();
-  Clip decoded = input->clip();
-  decoded.shape = frame->picture;
-  // Y4M that states no matrix goes on stating none.
-  if (!IsStated(first.color.matrix) && !decoded.states_matrix) decoded.shape.color.matrix = 0;
-  const auto output = PictureOutput::Open(output_options, decoded);
-  for (; frame; frame = feed.Next()) {
-    output->Write(frame->picture, frame->index);
-    report.Add(*frame, frame->coded_bytes);
-  }
-  output->Finish();
-  const bool has_tag = format == "y4m" && !Y4mColorTag(decoded.shape.color).empty();
-  return report.Finish(
-      "decoded", format, feed, FormatTraits(pixels).has_alpha,
-      DeviceOf(input->context(), input->backend()),
-      has_tag ? "; other programs will not read the tag that holds its matrix, primaries and curve"
-              : "");
+ExitStatus Encode(const Options& options) {
+  return IsBatch(options) ? EncodeBatch(options) : RunAlone(options, EncodeClip);
 }
+
+ExitStatus Decode(const Options& options) { return RunAlone(options, DecodeClip); }
 
 }  // namespace kiln::cli

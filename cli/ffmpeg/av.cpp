@@ -15,6 +15,7 @@ namespace {
 
 // Error codes are vague, and the message logged just before one names the cause.
 thread_local std::string last_message;
+thread_local std::string first_message;
 // Shared, since decoders have threads of their own.
 std::atomic<uint32_t> refused_width;
 std::atomic<uint32_t> refused_height;
@@ -25,6 +26,7 @@ void KeepMessage(void* /*source*/, int level, const char* format, va_list argume
   std::vsnprintf(line.data(), line.size(), format, arguments);
   last_message = line.data();
   last_message.erase(last_message.find_last_not_of(".\n") + 1);
+  if (first_message.empty()) first_message = last_message;
   // The libraries tell the size of a picture that they refuse nowhere else. Whatever the words
   // around it, a size in an error that is over the limit is that one.
   std::cmatch size;
@@ -46,6 +48,14 @@ int CheckAv(int result, std::string_view path, std::string_view action, std::str
   av_strerror(result, cause.data(), cause.size());
   if (advice.empty()) advice = AdviceFor(AVUNERROR(result));
   throw CannotError(path, action, detail.empty() ? cause.data() : Printable(detail), advice);
+}
+
+void CheckAvByFirstMessage(const std::function<int()>& call, std::string_view path,
+                           std::string_view action) {
+  first_message.clear();
+  const int result = call();
+  last_message = first_message;
+  CheckAv(result, path, action);
 }
 
 void CheckRefusedPicture(std::string_view path, uint64_t max_pixels) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <new>
 #include <span>
@@ -71,6 +72,16 @@ AvOwner<AVCodecParserContext> OpenParser(AVCodecID codec);
 // Sets the parser's facts, and some of the codec's.
 void Parse(AVCodecParserContext& parser, AVCodecContext& codec, const AVPacket& packet);
 
+// The member has had two names.
+template <class Frame>
+auto& DurationOf(Frame& frame) {
+#if LIBAVUTIL_VERSION_MAJOR >= 58
+  return frame.duration;
+#else
+  return frame.pkt_duration;
+#endif
+}
+
 // An empty frame with the size and the labels of `frame`.
 AvOwner<AVFrame> FrameLike(const AVFrame& frame, AVPixelFormat format, std::string_view path);
 
@@ -80,5 +91,8 @@ void CaptureAvMessages();
 // Throws for a negative result. `action` completes "cannot", and `advice` says what to do.
 int CheckAv(int result, std::string_view path, std::string_view action,
             std::string_view advice = {});
+// The same for a call whose first message names the cause, and whose later ones only say where.
+void CheckAvByFirstMessage(const std::function<int()>& call, std::string_view path,
+                           std::string_view action);
 
 }  // namespace kiln::cli

@@ -118,6 +118,16 @@ AvOwner<AVFormatContext> OpenContainer(InputFile& file, AVIOContext& io, uint64_
   return Open(opening, hint, &io, format, options);
 }
 
+AvOwner<AVFormatContext> OpenRawPictures(InputFile& file, AVIOContext& io, const RawLayout& layout,
+                                         uint64_t max_pixels) {
+  CheckPictureSize(file.name(), layout.size, max_pixels);
+  // To FFmpeg, v210 is a codec with a reader of its own.
+  const char* format = layout.pixel_format == "v210" ? "v210" : "rawvideo";
+  return Open({file.name(), max_pixels}, "", &io, av_find_input_format(format),
+              {{"video_size", fmt::format("{}x{}", layout.size.width, layout.size.height)},
+               {"pixel_format", layout.pixel_format}});
+}
+
 AvOwner<AVFormatContext> OpenNumberedImages(const std::string& pattern, int first_number,
                                             uint64_t max_pixels) {
   return Open({pattern, max_pixels}, "file:" + PercentPattern(pattern), nullptr,

@@ -5,8 +5,16 @@
 
 #include "input/clip.hpp"
 #include "input/input_file.hpp"
+#include "support/size_limits.hpp"
 
 namespace kiln::cli {
+
+// What raw pictures cannot say of themselves.
+struct RawLayout {
+  PictureSize size;
+  // As FFmpeg names it, or v210.
+  std::string pixel_format;
+};
 
 // What a file is opened for.
 enum class Content : uint8_t { kVideo, kSound };
@@ -14,6 +22,8 @@ enum class Content : uint8_t { kVideo, kSound };
 // Reads through `io`, which is the file's, and opens nothing else.
 AvOwner<AVFormatContext> OpenContainer(InputFile& file, AVIOContext& io, uint64_t max_pixels,
                                        Content content = Content::kVideo);
+AvOwner<AVFormatContext> OpenRawPictures(InputFile& file, AVIOContext& io, const RawLayout& layout,
+                                         uint64_t max_pixels);
 AvOwner<AVFormatContext> OpenNumberedImages(const std::string& pattern, int first_number,
                                             uint64_t max_pixels);
 

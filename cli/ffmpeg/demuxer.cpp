@@ -4,7 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "ffmpeg/container.hpp"
 #include "ffmpeg/labels.hpp"
 #include "ffmpeg/pulldown.hpp"
 #include "input/matroska_header.hpp"
@@ -60,6 +59,14 @@ Demuxer::Demuxer(std::unique_ptr<InputFile> file, std::unique_ptr<MovieFile> mov
   if (clip_.container == "matroska") ReadMatroskaLabels(file_->header(), video_->index, clip_);
   if (movie_ && std::cmp_equal(movie_->info().id, video_->id)) movie_->DescribePictures(clip_);
   color_ = ReadY4mColor(file_->header());
+}
+
+Demuxer::Demuxer(std::unique_ptr<InputFile> file, const RawLayout& layout, uint64_t max_pixels)
+    : file_(std::move(file)),
+      io_(file_->OpenAvio()),
+      input_(OpenRawPictures(*file_, *io_, layout, max_pixels)) {
+  clip_.name = file_->name();
+  Describe(FindMainVideo(*input_, clip_.name), false);
 }
 
 Demuxer::Demuxer(const std::string& pattern, uint64_t max_pixels) {

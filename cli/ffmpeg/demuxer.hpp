@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "ffmpeg/container.hpp"
 #include "input/heif.hpp"
 #include "input/movie_file.hpp"
 #include "input/tracks.hpp"
@@ -21,6 +22,8 @@ class Demuxer final : public Tracks {
   // the sound come before libavformat's.
   Demuxer(std::unique_ptr<InputFile> file, std::unique_ptr<MovieFile> movie, uint64_t max_pixels,
           bool decodes_sound);
+  // For raw pictures.
+  Demuxer(std::unique_ptr<InputFile> file, const RawLayout& layout, uint64_t max_pixels);
   // For numbered images.
   Demuxer(const std::string& pattern, uint64_t max_pixels);
 

@@ -65,9 +65,14 @@ std::optional<Data> As(SideData bytes) {
   return data;
 }
 
-template <class Data>
-void AddSideData(AVStream& track, AVPacketSideDataType type, const Data& data) {
-  uint8_t* added = NewSideData(track, type, sizeof data);
+uint8_t* NewSideData(AVFrame& frame, AVFrameSideDataType type, size_t size) {
+  const AVFrameSideData* added = av_frame_new_side_data(&frame, type, size);
+  return added != nullptr ? added->data : nullptr;
+}
+
+// To a track or to a frame.
+void AddSideData(auto& holder, auto type, const auto& data) {
+  uint8_t* added = NewSideData(holder, type, sizeof data);
   if (added == nullptr) throw std::bad_alloc();
   std::memcpy(added, &data, sizeof data);
 }
@@ -115,14 +120,7 @@ void ReadIccProfile(SideData profile, Clip& clip) {
   }
 }
 
-void WriteSideData(const Presentation& labels, AVStream& video) {
-  if (labels.is_turned()) {
-    DisplayMatrix matrix{};
-    av_display_rotation_set(matrix.data(), labels.rotation);
-    for (const int i : {0, 1}) matrix[i] *= labels.is_mirrored ? -1 : 1;
-    AddSideData(video, AV_PKT_DATA_DISPLAYMATRIX, matrix);
-  }
-  const kiln_hdr_levels& hdr = labels.hdr;
+void AddHdrLevels(const kiln_hdr_levels& hdr, auto& holder, auto display_type, auto light_type) {
   if (hdr.max_luminance != 0) {
     AVMasteringDisplayMetadata display{.has_primaries = hdr.chromaticities[0][0] != 0 ? 1 : 0,
                                        .has_luminance = 1};
@@ -133,11 +131,21 @@ void WriteSideData(const Presentation& labels, AVStream& video) {
     }
     display.max_luminance = {static_cast<int>(hdr.max_luminance), kStepsOfLuminance};
     display.min_luminance = {static_cast<int>(hdr.min_luminance), kStepsOfLuminance};
-    AddSideData(video, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, display);
+    AddSideData(holder, display_type, display);
   }
   if (hdr.max_content != 0)
-    AddSideData(video, AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
-                AVContentLightMetadata{hdr.max_content, hdr.max_average});
+    AddSideData(holder, light_type, AVContentLightMetadata{hdr.max_content, hdr.max_average});
+}
+
+void WriteSideData(const Presentation& labels, AVStream& video) {
+  if (labels.is_turned()) {
+    DisplayMatrix matrix{};
+    av_display_rotation_set(matrix.data(), labels.rotation);
+    for (const int i : {0, 1}) matrix[i] *= labels.is_mirrored ? -1 : 1;
+    AddSideData(video, AV_PKT_DATA_DISPLAYMATRIX, matrix);
+  }
+  AddHdrLevels(labels.hdr, video, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
+               AV_PKT_DATA_CONTENT_LIGHT_LEVEL);
 }
 
 // From the video, the container, or a track of its own.
@@ -238,6 +246,12 @@ void WriteLabels(const Clip& clip, const std::string& timecode, AVFormatContext&
   SetTags({{"timecode", timecode}}, container.metadata);
   SetTags({{"reel_name", clip.reel}}, is_mxf ? container.metadata : video.metadata);
   WriteSideData(clip.presentation, video);
+}
+
+void WriteLabels(const Clip& clip, const std::string& timecode, AVFrame& frame) {
+  SetTags({{"timecode", timecode}}, frame.metadata);
+  AddHdrLevels(clip.presentation.hdr, frame, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
+               AV_FRAME_DATA_CONTENT_LIGHT_LEVEL);
 }
 
 }  // namespace kiln::cli

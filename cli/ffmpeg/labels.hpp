@@ -13,6 +13,7 @@ inline constexpr const char* kSubtitles = "subtitles";
 inline constexpr const char* kChapters = "chapters";
 inline constexpr const char* kDataTracks = "data tracks";
 inline constexpr const char* kDolbyVision = "Dolby Vision metadata";
+inline constexpr const char* kCleanAperture = "clean aperture (crop)";
 inline constexpr const char* kProjection = "spherical projection";
 
 // Whether a tag describes the old file's coding, or is one that a clip keeps elsewhere.
@@ -29,5 +30,7 @@ void ReadTimecode(const AVFrame& first_frame, Clip& clip);
 // `timecode` is the first frame's, or empty.
 void WriteLabels(const Clip& clip, const std::string& timecode, AVFormatContext& container,
                  AVStream& video);
+// Those that filters read: the frame's own timecode, and the HDR levels.
+void WriteLabels(const Clip& clip, const std::string& timecode, AVFrame& frame);
 
 }  // namespace kiln::cli

@@ -19,6 +19,12 @@ Code AvCode(uint32_t h273_code) {
   return static_cast<Code>(h273_code != 0 ? h273_code : 2);
 }
 
+AVChromaLocation LocationOf(kiln_siting siting) {
+  constexpr AVChromaLocation kLocations[] = {AVCHROMA_LOC_UNSPECIFIED, AVCHROMA_LOC_LEFT,
+                                             AVCHROMA_LOC_CENTER};
+  return kLocations[siting];
+}
+
 const char* OrUnknown(const char* name) { return name != nullptr ? name : "unknown"; }
 
 }  // namespace
@@ -72,8 +78,16 @@ void SetColor(const kiln_color& color, AVCodecParameters& parameters) {
   parameters.color_trc = AvCode<AVColorTransferCharacteristic>(color.transfer);
   parameters.color_space = AvCode<AVColorSpace>(color.matrix);
   parameters.color_range = static_cast<AVColorRange>(color.range);
-  if (color.siting == KILN_SITING_LEFT) parameters.chroma_location = AVCHROMA_LOC_LEFT;
-  if (color.siting == KILN_SITING_CENTER) parameters.chroma_location = AVCHROMA_LOC_CENTER;
+  parameters.chroma_location = LocationOf(color.siting);
+}
+
+void SetColor(const kiln_color& color, AVFrame& frame) {
+  const bool is_rgb = FormatTraits(static_cast<AVPixelFormat>(frame.format)).is_rgb;
+  frame.color_primaries = AvCode<AVColorPrimaries>(color.primaries);
+  frame.color_trc = AvCode<AVColorTransferCharacteristic>(color.transfer);
+  frame.colorspace = is_rgb ? AVCOL_SPC_RGB : AvCode<AVColorSpace>(color.matrix);
+  frame.color_range = is_rgb ? AVCOL_RANGE_JPEG : static_cast<AVColorRange>(color.range);
+  frame.chroma_location = LocationOf(color.siting);
 }
 
 const char* PrimariesName(const kiln_color& color) {
@@ -119,6 +133,16 @@ kiln_field_order FromAv(AVFieldOrder container) {
 AVFieldOrder ToAv(kiln_field_order order) {
   constexpr AVFieldOrder kOrders[] = {AV_FIELD_PROGRESSIVE, AV_FIELD_TB, AV_FIELD_BT};
   return kOrders[order];
+}
+
+void SetFieldOrder(kiln_field_order order, AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  if (order != KILN_PROGRESSIVE) frame.flags |= AV_FRAME_FLAG_INTERLACED;
+  if (order == KILN_TOP_FIELD_FIRST) frame.flags |= AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+  frame.interlaced_frame = order != KILN_PROGRESSIVE ? 1 : 0;
+  frame.top_field_first = order == KILN_TOP_FIELD_FIRST ? 1 : 0;
+#endif
 }
 
 kiln_picture PictureOf(const AVFrame& frame) {

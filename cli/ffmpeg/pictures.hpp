@@ -19,6 +19,8 @@ kiln_color ColorOf(const AVFrame& frame);
 // Only the H.273 codes and the range.
 kiln_color ColorOf(const AVCodecParameters& track);
 void SetColor(const kiln_color& color, AVCodecParameters& parameters);
+// The frame has its format already.
+void SetColor(const kiln_color& color, AVFrame& frame);
 
 const char* PrimariesName(const kiln_color& color);
 const char* TransferName(const kiln_color& color);
@@ -31,6 +33,7 @@ bool IsGrey(const AVFrame& frame);
 kiln_field_order FieldOrderOf(const AVFrame& frame, AVFieldOrder container);
 kiln_field_order FromAv(AVFieldOrder container);
 AVFieldOrder ToAv(kiln_field_order order);
+void SetFieldOrder(kiln_field_order order, AVFrame& frame);
 
 // A view of a frame whose format is shared, and the other way round.
 kiln_picture PictureOf(const AVFrame& frame);

@@ -135,11 +135,7 @@ bool VideoDecoder::is_frame_damaged() const {
 }
 
 FrameTime VideoDecoder::StampOfFrame() const {
-#if LIBAVUTIL_VERSION_MAJOR >= 58
-  return {frame_->best_effort_timestamp, frame_->duration};
-#else
-  return {frame_->best_effort_timestamp, frame_->pkt_duration};
-#endif
+  return {frame_->best_effort_timestamp, DurationOf(*frame_)};
 }
 
 std::optional<FrameTime> VideoDecoder::NextStamp() {

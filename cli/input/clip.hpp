@@ -27,6 +27,10 @@ struct SoundInfo {
   [[nodiscard]] int channels() const { return static_cast<int>(speakers.size()); }
 };
 
+inline double ValueOf(const kiln_fraction& fraction) {
+  return static_cast<double>(fraction.numerator) / std::max(fraction.denominator, 1U);
+}
+
 // How to show a clip's pictures, beyond their size and colour codes. kiln_movie_info explains each.
 struct Presentation {
   uint32_t rotation = 0;
@@ -39,6 +43,14 @@ struct Presentation {
   std::vector<uint8_t> icc_profile;
 
   [[nodiscard]] bool is_turned() const { return rotation != 0 || is_mirrored; }
+
+  // For when the pictures get other codes for their curve or their primaries.
+  void DropCurves(bool has_new_transfer, bool has_new_primaries) {
+    if (has_new_transfer || has_new_primaries) icc_profile.clear();
+    if (!has_new_transfer) return;
+    gamma = 0;
+    log_curve.clear();
+  }
 };
 
 // What an input says of itself.

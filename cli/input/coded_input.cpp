@@ -35,6 +35,11 @@ class CodedInput final : public VideoInput {
   [[nodiscard]] const kiln_stream_info* stream() const override { return &stream_; }
   [[nodiscard]] const LossyLink* link() const override { return link_ ? &*link_ : nullptr; }
 
+  bool ScaleInDecoder(const Scaling& scaling) override {
+    scaling_ = scaling;
+    return true;
+  }
+
  private:
   void UseStream(const kiln_stream_info& stream) {
     readers_stream_ = &reader_->stream();
@@ -74,12 +79,9 @@ class CodedInput final : public VideoInput {
   }
 
   [[nodiscard]] kiln_picture ShapeOf(const kiln_decoder_info& frame) const {
-    const auto reduced = [&](uint32_t side) {
-      return (side + options_.reduction - 1) / options_.reduction;
-    };
     return {.format = frame.format,
-            .width = reduced(stream_.width),
-            .height = reduced(stream_.height),
+            .width = stream_.width,
+            .height = stream_.height,
             .color = frame.color,
             .field_order = frame.field_order};
   }
@@ -128,11 +130,18 @@ class CodedInput final : public VideoInput {
     return has_decoded_ ? pictures_.newest() : nullptr;
   }
 
+  Picture& SpareFor(const kiln_picture& shape) {
+    return pictures_.Spare(context_, requested_format().value_or(shape.format),
+                           scaling_ ? scaling_->size : SizeOf(shape));
+  }
+
   // The decoder converts formats itself, from unrounded samples.
   void Decode(CodedFrame frame) {
     const kiln_picture shape = ShapeOf(decoder_->Describe(frame));
     CheckChange(shape, Aspect());
-    Picture& picture = pictures_.Spare(context_, requested_format().value_or(shape.format), shape);
+    if (scaling_ && scaling_->crop.width != 0)
+      About(clip_.name, [&] { Check(kiln_decoder_set_crop(decoder_->get(), &scaling_->crop)); });
+    Picture& picture = SpareFor(shape);
     try {
       if (const auto damage = decoder_->DecodeDespiteDamage(frame, picture))
         ReportDamage(fmt::format("frame {} is damaged: {}", index(), *damage));
@@ -150,12 +159,11 @@ class CodedInput final : public VideoInput {
 
   // What a client shows until its first frame.
   const kiln_picture* Grey() {
-    Picture grey(context_, KILN_FORMAT_YUV444P, stream_.width, stream_.height);
+    Picture& shown = SpareFor(clip_.shape);
+    Picture grey(context_, KILN_FORMAT_YUV444P, shown.width, shown.height);
     std::ranges::fill(grey.bytes(), 128);
     grey.color = stream_.color;
-    Check(kiln_picture_convert(
-        context_.get(), &grey,
-        &pictures_.Spare(context_, requested_format().value_or(clip_.shape.format), grey)));
+    Check(kiln_picture_convert(context_.get(), &grey, &shown));
     pictures_.KeepSpare();
     return pictures_.newest();
   }
@@ -165,6 +173,7 @@ class CodedInput final : public VideoInput {
   kiln_stream_info stream_{};
   std::optional<Decoder> decoder_;
   std::optional<LossyLink> link_;
+  std::optional<Scaling> scaling_;
   PicturePair pictures_;
   bool has_decoded_ = false;
 };

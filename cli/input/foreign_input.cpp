@@ -109,9 +109,9 @@ class ForeignInput final : public VideoInput {
     picture_ = PictureOf(*viewed_);
     picture_.color = color;
     picture_.field_order = FieldOrder();
-    // Y4M is what programs pass their own samples around in, so there those are kept as they are.
-    if (!FormatTraits(picture_.format).is_rgb && clip_.container != "yuv4mpegpipe" &&
-        !IsStated(color.matrix))
+    // Programs pass their own samples around as Y4M or raw, so there those are kept as they are.
+    const bool keeps_samples = clip_.container == "yuv4mpegpipe" || options_.raw;
+    if (!FormatTraits(picture_.format).is_rgb && !keeps_samples && !IsStated(color.matrix))
       picture_.color.matrix = kiln_picture_matrix(&picture_);
     return picture_;
   }
@@ -157,6 +157,15 @@ class ForeignInput final : public VideoInput {
 std::unique_ptr<VideoInput> OpenForeignInput(std::unique_ptr<Demuxer> demuxer,
                                              const InputOptions& options, const Context& context) {
   return std::make_unique<ForeignInput>(std::move(demuxer), options, context);
+}
+
+std::unique_ptr<VideoInput> OpenRawInput(const InputOptions& options, const Context& context) {
+  auto file = std::make_unique<InputFile>(options.path);
+  if (file->is_live() && options.is_recorded) EndLiveInputOnInterrupt();
+  if (file->Peek(1).empty()) throw FileError(file->name(), "is empty");
+  return OpenForeignInput(
+      std::make_unique<Demuxer>(std::move(file), *options.raw, options.max_pixels), options,
+      context);
 }
 
 }  // namespace kiln::cli

@@ -11,4 +11,7 @@ namespace kiln::cli {
 std::unique_ptr<VideoInput> OpenForeignInput(std::unique_ptr<Demuxer> demuxer,
                                              const InputOptions& options, const Context& context);
 
+// For options that give a raw layout.
+std::unique_ptr<VideoInput> OpenRawInput(const InputOptions& options, const Context& context);
+
 }  // namespace kiln::cli

@@ -13,7 +13,7 @@ struct FedFrame {
   kiln_picture picture;
   int64_t index;
   size_t coded_bytes;
-  FrameTime time;  // In the input's ticks, from the start of the range.
+  FrameTime time;  // In the pictures' ticks, from the start of the range.
   std::vector<SoundChunk> sound;
   std::optional<double> share_done;
 };
@@ -24,13 +24,18 @@ struct FedFrame {
 class FrameFeed {
  public:
   // With `fits_sound`, every track starts and ends exactly with the video.
-  FrameFeed(VideoInput& input, std::launch policy, bool fits_sound = false);
+  FrameFeed(VideoInput& input, std::launch policy, bool fits_sound = false)
+      : FrameFeed(input, input, policy, fits_sound) {}
+  // The pictures and their times are those of an edit of the input.
+  FrameFeed(VideoInput& input, PictureSource& pictures, std::launch policy,
+            bool fits_sound = false);
   // Does not wait for live input.
   ~FrameFeed();
   FrameFeed(const FrameFeed&) = delete;
   FrameFeed& operator=(const FrameFeed&) = delete;
 
-  // The times of the input at which the output starts and, once all has been read, ends.
+  [[nodiscard]] const PictureSource& pictures() const { return pictures_; }
+  // The times of the pictures at which the output starts and, once all has been read, ends.
   [[nodiscard]] int64_t start() const { return start_; }
   [[nodiscard]] int64_t end() const { return end_; }
 
@@ -48,9 +53,10 @@ class FrameFeed {
   std::vector<SoundChunk> TakeSound(std::optional<int64_t> end, int64_t filled);
 
   VideoInput& input_;
+  PictureSource& pictures_;
+  AVRational tick_;
   std::launch policy_;
   bool fits_sound_;
-  int64_t frames_ = 0;
   double share_before_;
   int64_t start_;
   int64_t end_ = 0;

@@ -5,7 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "ffmpeg/av.hpp"
+#include "edits/edit_options.hpp"
+#include "ffmpeg/container.hpp"
 #include "input/lossy_link.hpp"
 
 namespace kiln::cli {
@@ -15,6 +16,8 @@ inline constexpr std::string_view kNoSound = "none";
 
 struct InputOptions {
   std::string path;
+  // For an input that is nothing but pictures' samples.
+  std::optional<RawLayout> raw;
   // The range. An input that is open has turned the three options after these into these two
   // numbers, except that a pipe finds the timecode of its end only when it comes to it.
   int64_t start = 0;
@@ -42,8 +45,8 @@ struct InputOptions {
   bool reports_damage = true;
   // Whether an interrupt ends live input, instead of the program.
   bool is_recorded = false;
-  // Only for ProRes: pictures are this many times smaller each way.
-  uint32_t reduction = 1;
+  // The input gives its own pictures; an EditedInput applies these.
+  EditOptions edits;
   // Only for PyroWave.
   std::optional<LinkOptions> link;
 

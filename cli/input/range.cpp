@@ -1,7 +1,5 @@
 #include "input/range.hpp"
 
-#include <filesystem>
-
 #include "support/sequence.hpp"
 
 namespace kiln::cli {
@@ -42,8 +40,7 @@ FileError TimecodeMark::Missed(FrameTime last) const {
 
 void CheckImageNumbers(const InputOptions& options) {
   const bool has_numbers = options.start > 0 || options.end;
-  if (!has_numbers || !IsNumberedPattern(options.path) || std::filesystem::exists(options.path))
-    return;
+  if (!has_numbers || !NamesNumberedImages(options.path)) return;
   const auto [first, count] = FindSequence(options.path);
   const auto refuse = [&, first = first, count = count](const char* option, int64_t number) {
     throw FileError(options.path,

@@ -84,10 +84,13 @@ std::string Timecodes::AtVideoRate(int64_t time) const {
   while (earlier + 1 < std::lround(frames_a_label) &&
          At(time - std::llround((earlier + 1) * period * ticks_)) == label)
     ++earlier;
-  const bool is_multiple = std::abs(frames_a_label - std::round(frames_a_label)) < 0.01;
-  return fmt::format(
-      "{}{}{:02}", label.substr(0, kFramesAt - 1), is_multiple ? label[kFramesAt - 1] : ':',
-      static_cast<int>(std::stoi(label.substr(kFramesAt)) * frames_a_label + 0.1) + earlier);
+  // Only 30 and its multiples can drop frames, and they do so in step with each other.
+  const int labels_a_second = static_cast<int>(std::lround(1 / period));
+  const double ratio = std::max(frames_a_label, 1 / frames_a_label);
+  const bool may_drop = labels_a_second % 30 == 0 && std::abs(ratio - std::round(ratio)) < 0.01;
+  const int frames = static_cast<int>(PartsOf(label).back() * frames_a_label + 0.1) + earlier;
+  return fmt::format("{}{}{:02}", label.substr(0, kFramesAt - 1),
+                     may_drop ? label[kFramesAt - 1] : ':', std::min(frames, labels_a_second - 1));
 }
 
 bool Timecodes::Jumps(int64_t start, int64_t end) const {
@@ -137,7 +140,7 @@ std::optional<int64_t> Timecodes::TimeOf(const std::string& label, int64_t from,
   return never;
 }
 
-void SetTimecode(const std::string& label, const Timeline& timeline, int64_t time, Clip& clip) {
+bool TrySetTimecode(const std::string& label, const Timeline& timeline, int64_t time, Clip& clip) {
   clip.timecodes.clear();
   clip.OfferTimecode(label);
   kiln_timecode& timecode = clip.timecodes.front();
@@ -146,8 +149,36 @@ void SetTimecode(const std::string& label, const Timeline& timeline, int64_t tim
   timecode.rate_denominator = clip.rate_denominator;
   clip.timecode_ticks = timeline.tick().den;
   const std::string shown = Timecodes(clip, timeline, time).At(0);
-  if (shown.empty() || PartsOf(shown) != PartsOf(label))
-    throw NoSuchTimecode("--timecode", label, clip);
+  if (shown.empty() || PartsOf(shown) != PartsOf(label)) clip.timecodes.clear();
+  return !clip.timecodes.empty();
+}
+
+void SetTimecode(const std::string& label, const Timeline& timeline, int64_t time, Clip& clip) {
+  if (!TrySetTimecode(label, timeline, time, clip)) throw NoSuchTimecode("--timecode", label, clip);
+}
+
+void CarryTimecode(const Clip& clip, const Timeline& timeline, int64_t time, Clip& edit) {
+  const Timecodes own(clip, timeline, time);
+  if (own.list().empty()) return;
+  edit.timecodes = own.list();
+  edit.timecode_ticks = timeline.tick().den;
+  const AVRational period = FramePeriodOf(clip);
+  if (av_cmp_q(period, FramePeriodOf(edit)) == 0) return;
+
+  for (kiln_timecode& run : edit.timecodes) {
+    if (run.rate_numerator != 0) continue;
+    run.rate_numerator = period.den;
+    run.rate_denominator = period.num;
+  }
+  const Timecodes at_old_rate(edit, timeline, timeline.first_start());
+  edit.timecodes.clear();
+  for (const kiln_timecode& run : at_old_rate.list()) {
+    // Of the runs that start before the first frame, only the last counts.
+    if (run.start <= 0) edit.timecodes.clear();
+    kiln_timecode& restated = edit.timecodes.emplace_back();
+    restated.start = std::max<int64_t>(run.start, 0);
+    at_old_rate.AtVideoRate(restated.start).copy(restated.label, sizeof restated.label - 1);
+  }
 }
 
 FileError NoSuchTimecode(std::string_view option, const std::string& label, const Clip& clip) {

@@ -48,7 +48,15 @@ class Timecodes {
 };
 
 // Replaces a clip's timecode with one that has this label at a time of the timeline.
+// If its rate has no such label, the first leaves it with none and returns false, and the second
+// throws.
+bool TrySetTimecode(const std::string& label, const Timeline& timeline, int64_t time, Clip& clip);
 void SetTimecode(const std::string& label, const Timeline& timeline, int64_t time, Clip& clip);
+
+// Gives a clip's timecode to an edit of it, whose first frame lies at a time of the clip's
+// timeline. If the edit has another frame rate, the labels count at that, from the same time of
+// day.
+void CarryTimecode(const Clip& clip, const Timeline& timeline, int64_t time, Clip& edit);
 
 // The error for a label that the clip's frame rate does not have.
 FileError NoSuchTimecode(std::string_view option, const std::string& label, const Clip& clip);

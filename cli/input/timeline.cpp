@@ -21,7 +21,7 @@ AVRational FramePeriodOf(const Clip& clip) {
   return period;
 }
 
-Timeline::Timeline(const Clip& clip) : time_base_(clip.time_base) {
+Timeline::Timeline(const Clip& clip, int64_t first_stamp) : time_base_(clip.time_base) {
   const AVRational period = FramePeriodOf(clip);
   const bool has_stamps = time_base_.num != 0;
   const bool is_exact = has_stamps && av_div_q(period, time_base_).den == 1;
@@ -42,6 +42,7 @@ Timeline::Timeline(const Clip& clip) : time_base_(clip.time_base) {
   period_ = std::max<int64_t>(av_rescale_q(1, period, tick_), 1);
   longest_gap_ = std::min(int64_t{clip.longest_gap_seconds} * tick_.den, INT32_MAX - period_);
   origin_ = av_rescale_q(clip.origin, {1, AV_TIME_BASE}, tick_);
+  first_start_ = av_rescale_q(first_stamp, time_base_, tick_);
 }
 
 FrameTime Timeline::Place(FrameTime stamp) {
@@ -49,12 +50,12 @@ FrameTime Timeline::Place(FrameTime stamp) {
   const auto in_ticks = [&](int64_t time) {
     return std::clamp(av_rescale_q(time, time_base_, tick_), -kLatestTick, kLatestTick);
   };
-  FrameTime time{is_first ? 0 : last_.start + period_, period_};
+  FrameTime time{is_first ? first_start_ : last_.start + period_, period_};
   if (time_base_.num == 0 || stamp.start == AV_NOPTS_VALUE) return last_ = time;
 
   const int64_t start = in_ticks(stamp.start) - origin_;
   const int64_t offset = start - time.start;
-  if (start <= (is_first ? -1 - rounding_ : last_.start) || offset > longest_gap_) {
+  if (start <= (is_first ? first_start_ - 1 - rounding_ : last_.start) || offset > longest_gap_) {
     origin_ += offset;
   } else if (std::abs(offset) > rounding_) {
     time.start = start;

@@ -20,7 +20,8 @@ AVRational FramePeriodOf(const Clip& clip);
 // Matroska round them, so those that are within that rounding of the frame rate are put back on it.
 class Timeline {
  public:
-  explicit Timeline(const Clip& clip);
+  // The first frame is expected at this timestamp, however far that is from the origin.
+  explicit Timeline(const Clip& clip, int64_t first_stamp = 0);
 
   // Seconds a unit of the times that Place returns.
   [[nodiscard]] AVRational tick() const { return tick_; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ffmpeg/pictures.hpp"
+#include "input/foreign_input.hpp"
 #include "input/opening.hpp"
 #include "input/sound_file.hpp"
 #include "support/file_names.hpp"
@@ -14,29 +15,29 @@ namespace {
 
 constexpr int64_t kMaxDamageReports = 20;
 
-bool IsPacked(const kiln_picture& picture) {
-  kiln_picture packed = picture;
-  Check(kiln_picture_attach(&packed, picture.planes[0].data, SIZE_MAX));
-  return std::ranges::equal(picture.planes, packed.planes,
-                            [](const kiln_plane& a, const kiln_plane& b) {
-                              return a.data == b.data && a.stride == b.stride;
-                            });
-}
-
 }  // namespace
 
 std::unique_ptr<VideoInput> VideoInput::Open(const InputOptions& options, Contexts& contexts) {
   CheckImageNumbers(options);
   InputOptions reading = WithTimecodesFound(options, contexts);
   reading.decodes_sound = options.decodes_sound && options.sound.empty();
-  auto input = OpenByContents(reading, contexts);
+  auto input = OpenAtRange(reading, contexts);
+  input->clip_.presentation.DropCurves(IsStated(options.color.transfer),
+                                       IsStated(options.color.primaries));
+  // A graph may change the frame rate that the label counts at, so its pictures get it later.
+  if (!options.timecode.empty() && !options.edits.has_graph())
+    SetTimecode(options.timecode, input->timeline(), input->time_.start, input->clip_);
+  if (!options.sound.empty()) input->ReplaceSound(options.decodes_sound);
+  return input;
+}
+
+std::unique_ptr<VideoInput> VideoInput::OpenAtRange(const InputOptions& options,
+                                                    Contexts& contexts) {
+  auto input =
+      options.raw ? OpenRawInput(options, contexts.cpu()) : OpenByContents(options, contexts);
   input->SetTiming();
   input->MoveToRange();
   input->SetEnd();
-  input->DropOverriddenLabels();
-  if (!options.timecode.empty())
-    SetTimecode(options.timecode, input->timeline(), input->time_.start, input->clip_);
-  if (!options.sound.empty()) input->ReplaceSound(options.decodes_sound);
   return input;
 }
 
@@ -47,10 +48,7 @@ InputOptions VideoInput::WithTimecodesFound(InputOptions options, Contexts& cont
   if (!has_timecodes || IsLive(options.path)) return options;
   InputOptions counting = options;
   counting.reads_pictures = counting.decodes_sound = counting.reports_damage = false;
-  const auto input = OpenByContents(counting, contexts);
-  input->SetTiming();
-  input->MoveToRange();
-  input->SetEnd();
+  const auto input = OpenAtRange(counting, contexts);
   options.start = input->index_;
   if (input->end_mark_) {
     options.end = options.start;
@@ -128,29 +126,20 @@ void VideoInput::ReplaceSound(bool decodes_sound) {
   if (decodes_sound) tracks().ReplaceSound(std::move(file.tracks), options_.sound);
 }
 
-void VideoInput::DropOverriddenLabels() {
-  Presentation& labels = clip_.presentation;
-  if (IsStated(options_.color.transfer) || IsStated(options_.color.primaries))
-    labels.icc_profile.clear();
-  if (!IsStated(options_.color.transfer)) return;
-  labels.gamma = 0;
-  labels.log_curve.clear();
-}
-
-void VideoInput::StartSoundAt(int64_t time) {
+void VideoInput::StartSoundAt(int64_t time, AVRational tick) {
   tracks().AwaitSound(time_.end(), timeline_->tick());
   has_started_sound_ = true;
   auto track = tracks().sound().begin();
   for (SoundInfo& info : clip_.sound) {
     if (!info.is_readable() || track == tracks().sound().end()) continue;
-    info = track->StartAt(track->PositionAt(time, timeline_->tick()));
+    info = track->StartAt(track->PositionAt(time, tick));
     ++track;
   }
 }
 
-void VideoInput::FinishSound(int64_t time) {
+void VideoInput::FinishSound(int64_t time, AVRational tick) {
   try {
-    tracks().FinishSound(time, timeline_->tick());
+    tracks().FinishSound(time, tick);
   } catch (const FileError& error) {
     ReportEarlyEnd(error);
   }
@@ -189,24 +178,12 @@ bool VideoInput::StepInRange() {
 }
 
 void VideoInput::Request(kiln_pixel_format format, const kiln_color& color) {
-  requested_format_ = format;
-  requested_color_ = color;
+  conversion_.Request(format, color);
   if (!FormatTraits(format).has_alpha) DropAlpha();
 }
 
 bool VideoInput::needs_straightening() const {
   return clip_.presentation.alpha_mode != KILN_ALPHA_STRAIGHT && keeps_alpha_ && !keeps_alpha_mode_;
-}
-
-const kiln_picture* VideoInput::AsRequested(const kiln_picture& picture) {
-  if (!requested_format_ || (picture.format == requested_format_ &&
-                             !ChangesSamples(picture.color, requested_color_) && IsPacked(picture)))
-    return &picture;
-  Picture& converted = requested_.Spare(context_, *requested_format_, picture);
-  converted.color = requested_color_;
-  About(clip_.name, [&] { Check(kiln_picture_convert(context_.get(), &picture, &converted)); });
-  requested_.KeepSpare();
-  return requested_.newest();
 }
 
 void VideoInput::FailAtChange(const std::string& change) const {
@@ -228,7 +205,8 @@ void VideoInput::CheckSoundChange() const {
 
 const kiln_picture* VideoInput::NextInRange() {
   while (StepInRange()) {
-    if (const kiln_picture* picture = CurrentPicture()) return AsRequested(*picture);
+    if (const kiln_picture* picture = CurrentPicture())
+      return conversion_.Apply(context_, *picture, SizeOf(*picture), clip_.name);
   }
   return nullptr;
 }

@@ -8,14 +8,6 @@
 namespace kiln::cli {
 namespace {
 
-void CheckOptionsSuit(kiln_codec codec, const EncodeOptions& asked) {
-  if (codec == KILN_CODEC_PYROWAVE && asked.AsksForProres())
-    throw UsageError("ProRes's options need an output that ends in .mov, .mxf or .mkv");
-  if (codec != KILN_CODEC_PRORES) return;
-  if (asked.chroma) throw UsageError("--chroma is for PyroWave; for ProRes choose a --profile");
-  if (asked.encoder.max_block_size != 0) throw UsageError("--packet-size is for PyroWave");
-}
-
 // The library chooses whatever the options leave open.
 kiln_stream_info StreamFor(kiln_codec codec, const Clip& clip, kiln_picture shape,
                            const Options& options) {
@@ -79,6 +71,21 @@ uint64_t BudgetFor(const Clip& clip, uint64_t by_default, const EncodeOptions& o
 }
 
 }  // namespace
+
+void CheckOptionsSuit(kiln_codec codec, const EncodeOptions& asked) {
+  if (codec == KILN_CODEC_PYROWAVE && asked.AsksForProres())
+    throw UsageError("ProRes's options need an output that ends in .mov, .mxf or .mkv");
+  if (codec != KILN_CODEC_PRORES) return;
+  if (asked.chroma) throw UsageError("--chroma is for PyroWave; for ProRes choose a --profile");
+  if (asked.encoder.max_block_size != 0) throw UsageError("--packet-size is for PyroWave");
+}
+
+bool KeepsAlpha(kiln_codec codec, const Clip& clip, const Options& options) {
+  // A colour that the codec refuses may yet be changed by a filter.
+  Clip colorless = clip;
+  colorless.shape.color = {};
+  return CheckedStreamFor(codec, colorless, options).alpha_depth != 0;
+}
 
 ClipEncoder::ClipEncoder(const Context& context, kiln_codec codec, const Clip& clip,
                          const Options& options)

@@ -4,6 +4,12 @@
 
 namespace kiln::cli {
 
+// Throws a UsageError for an option of the other codec's.
+void CheckOptionsSuit(kiln_codec codec, const EncodeOptions& asked);
+
+// Whether a stream with these options would have the alpha of such pictures.
+bool KeepsAlpha(kiln_codec codec, const Clip& clip, const Options& options);
+
 // An encoder with the stream and the budget that suit a clip.
 class ClipEncoder {
  public:

@@ -49,7 +49,6 @@ OutputFile::OutputFile(const std::string& path, OutputRule rule)
     Create();
   }
   if (descriptor_ < 0) throw SystemError(name_, "create");
-  if (!unfinished_.empty() && !rule_.is_live) RemoveOnInterrupt(unfinished_.c_str());
   // Offsets count from where we begin, and a shell may hand over a file that is open for appending.
   is_seekable_ =
       lseek(descriptor_, 0, SEEK_CUR) == 0 && (fcntl(descriptor_, F_GETFL) & O_APPEND) == 0;
@@ -65,7 +64,9 @@ void OutputFile::Create() {
         fmt::format("recording-{:04x}{}", number & 0xFFFF, target_.extension().string()));
   }
   unfinished_ = path;
+  if (!rule_.is_live) RemoveOnInterrupt(unfinished_.c_str());
   descriptor_ = open(unfinished_.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (descriptor_ < 0) KeepOnInterrupt(unfinished_.c_str());
 }
 
 OutputFile::~OutputFile() {
@@ -76,7 +77,7 @@ OutputFile::~OutputFile() {
   } else if (!unfinished_.empty()) {
     unlink(unfinished_.c_str());
   }
-  RemoveOnInterrupt(nullptr);
+  KeepOnInterrupt(unfinished_.c_str());
   if (descriptor_ >= 0) close(descriptor_);
 }
 
@@ -144,7 +145,7 @@ void OutputFile::Commit() {
     if (fs::exists(target_)) fs::permissions(unfinished_, fs::status(target_).permissions());
     fs::rename(unfinished_, target_);
   }
-  RemoveOnInterrupt(nullptr);
+  KeepOnInterrupt(unfinished_.c_str());
   unfinished_.clear();
 }
 

@@ -13,7 +13,9 @@
 namespace kiln::cli {
 namespace {
 
-std::atomic<const char*> unfinished_file = nullptr;
+// A batch has at most one for each thread. A handler can take no lock, so these are plain slots.
+std::array<std::atomic<const char*>, 1024> unfinished_files{};
+std::atomic<bool> is_dying = false;
 std::atomic<bool> has_live_input = false;
 std::atomic<int> first_signal = 0;
 std::atomic<time_t> first_time = 0;
@@ -35,8 +37,20 @@ void OnInterrupt(int signal) {
     EndLiveInput();
     return;
   }
-  if (const char* path = unfinished_file) unlink(path);
+  is_dying = true;
+  for (const char* path : unfinished_files) {
+    if (path != nullptr) unlink(path);
+  }
   Die(signal);
+}
+
+// While the handler runs on another thread, this one must neither free a name nor make a file.
+void ReplaceUnfinishedFile(const char* old_path, const char* new_path) {
+  for (std::atomic<const char*>& slot : unfinished_files) {
+    const char* expected = old_path;
+    if (slot == old_path && slot.compare_exchange_strong(expected, new_path)) break;
+  }
+  while (is_dying) pause();
 }
 
 }  // namespace
@@ -49,7 +63,9 @@ void HandleInterrupts() {
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead.
 }
 
-void RemoveOnInterrupt(const char* path) { unfinished_file = path; }
+void RemoveOnInterrupt(const char* path) { ReplaceUnfinishedFile(nullptr, path); }
+
+void KeepOnInterrupt(const char* path) { ReplaceUnfinishedFile(path, nullptr); }
 
 void EndLiveInputOnInterrupt() {
   if (pipe(wake_pipe.data()) != 0) throw SystemError("a pipe", "create");

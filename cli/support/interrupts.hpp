@@ -6,8 +6,9 @@ namespace kiln::cli {
 
 void HandleInterrupts();
 
-// Null for none. The text must live until the next call.
+// Any thread may name a file. The text must live until the second is called with it.
 void RemoveOnInterrupt(const char* path);
+void KeepOnInterrupt(const char* path);
 
 // From now on, the first interrupt makes EndOfLiveInput readable.
 void EndLiveInputOnInterrupt();

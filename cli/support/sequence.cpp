@@ -63,6 +63,13 @@ std::optional<Pattern> Parse(const std::string& path) {
 
 bool IsNumberedPattern(const std::string& path) { return Parse(path).has_value(); }
 
+bool NamesNumberedImages(const std::string& path) {
+  std::error_code ignored;
+  return IsNumberedPattern(path) && !fs::exists(path, ignored);
+}
+
+std::string TextBeforeNumber(const std::string& pattern) { return Parse(pattern).value().before; }
+
 std::string NumberedPath(const std::string& pattern, int number) {
   const auto [before, digits, after] = Parse(pattern).value();
   return fmt::format("{}{:0{}}{}", before, number, std::max<size_t>(digits, 1), after);
@@ -75,7 +82,7 @@ std::string PercentPattern(const std::string& pattern) {
 }
 
 SequenceNumbers FindSequence(const std::string& pattern) {
-  const std::string before = Parse(pattern).value().before;
+  const std::string before = TextBeforeNumber(pattern);
   const size_t number_at = before.size();
   // The number may be in a folder's name.
   const std::string folder = before.substr(0, before.rfind('/') + 1);

@@ -6,8 +6,11 @@
 namespace kiln::cli {
 
 bool IsNumberedPattern(const std::string& path);
+// For an input: whether it is a pattern, and no file has that very name.
+bool NamesNumberedImages(const std::string& path);
 
 // The rest take only such patterns.
+std::string TextBeforeNumber(const std::string& pattern);
 std::string NumberedPath(const std::string& pattern, int number);
 // The same pattern as libavformat writes it.
 std::string PercentPattern(const std::string& pattern);

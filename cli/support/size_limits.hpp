@@ -11,6 +11,8 @@ namespace kiln::cli {
 struct PictureSize {
   uint32_t width = 0;
   uint32_t height = 0;
+
+  bool operator==(const PictureSize&) const = default;
 };
 
 template <class Pictures>

@@ -186,7 +186,8 @@ TEST_F(Labels, ThoseOfAMovieAreKeptShownOrNamed) {
                            facts["clean_aperture"]["x"]),
                 testing::FieldsAre(2.4, 24, "com.apple.rec2020.apple-log", 0.5));
     EXPECT_THAT(Must("framekiln encode in.mov -fo out.mxf"),
-                HasSubstr("clean aperture (crop), gamma, log curve, ICC profile"));
+                testing::AllOf(HasSubstr("clean aperture (crop) applied"),
+                               HasSubstr("gamma, log curve, ICC profile")));
   }
 }
 

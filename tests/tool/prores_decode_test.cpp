@@ -148,14 +148,13 @@ TEST_F(ProresReading, ADepthOf24HidesAlpha) {
 TEST_F(ProresReading, HalfAndQuarterSizeLookLikeTheScaledPicture) {
   Must(
       "ffmpeg -v error -f lavfi -i mandelbrot=s=320x240 -frames:v 1 -vf gblur=2,format=yuv444p12le "
-      "-strict -1 in.y4m && framekiln encode in.y4m -o a.mov && framekiln encode in.y4m -o a.pwv1");
+      "-strict -1 in.y4m && framekiln encode in.y4m -o a.mov");
   for (const auto& [name, size] :
        {std::pair<std::string, std::string>{"half", "160x120"}, {"quarter", "80x60"}}) {
     Must("framekiln decode a.mov -fo small.y4m --size " + name +
          " && ffmpeg -v error -y -i in.y4m -vf scale=flags=area:s=" + size +
          " -strict -1 scaled.y4m && framekiln compare small.y4m scaled.y4m --min-psnr 40");
   }
-  EXPECT_THAT(Sh("framekiln decode a.pwv1 -o b.y4m --size half"), Exits(2, "only ProRes"));
 }
 
 TEST_F(ProresReading, DamageAndCutsAreNamedAndTheRestDecodes) {

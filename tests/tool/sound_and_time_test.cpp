@@ -131,10 +131,9 @@ TEST_F(SoundAndTime, TimecodeRotationAspectAndTagsAreKept) {
   EXPECT_EQ(Probe("out.mxf", "stream_tags=reel_name:format_tags=comment_title"), "A001 Dawn");
   for (const std::string output : {"out.mxf", "out.mkv"})
     EXPECT_EQ(Info(output)["timecode"], "00:59:59;28");
-  EXPECT_THAT(
-      Must("framekiln encode in.mov -o out.pwv1"),
-      HasSubstr("does not keep the input's sound, pixel aspect, rotation, timecode, reel, tags "
-                "such as title\n"));
+  EXPECT_THAT(Must("framekiln encode in.mov -o out.pwv1"),
+              HasSubstr("does not keep the input's sound, pixel aspect, timecode, reel, tags "
+                        "such as title\n"));
 }
 
 TEST_F(SoundAndTime, TheDocumentedFarmJobGivesTheSameFramesAndSoundAsOneRun) {
