@@ -56,6 +56,7 @@ kiln_add_tests(kiln_library_tests
   golden/golden_test.cpp
   movie/reading_test.cpp
   movie/recording_test.cpp
+  movie/salvage_test.cpp
   picture/conversion_test.cpp
   prores/accuracy_test.cpp
   prores/damage_test.cpp

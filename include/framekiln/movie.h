@@ -154,6 +154,30 @@ enum {
   KILN_UNREAD_PROJECTION = 32
 };
 
+/* Bits for what a salvaged movie does not say of itself. */
+enum {
+  /* 25 frames a second, since neither the frames nor a good clip state a rate. */
+  KILN_ASSUMED_RATE = 1,
+  /* The one that kiln_prores_guess_profile gives. */
+  KILN_ASSUMED_PROFILE = 2,
+  /* The rate, the sound's formats, the reel and the labels of the picture are the good clip's. */
+  KILN_ASSUMED_LIKE = 4
+};
+
+/* What salvaging has found so far. All is 0 for a movie that was opened as usual. */
+typedef struct kiln_salvage {
+  /* The first frames, which an index still lists. The others were found by searching. */
+  uint64_t indexed_frames;
+  /* Those that the index lists, or whose start is there, but that the file has lost. */
+  uint64_t lost_frames;
+  /* Bytes after the first frame that are no frame, and could not be told for sound or padding. With
+   * a good clip they mean damage, in which frames may have been lost. */
+  uint64_t unknown_bytes;
+  /* The frame that follows the first of those bytes. */
+  uint64_t first_unknown_frame;
+  uint32_t assumed;
+} kiln_salvage;
+
 /* A movie's pointers live as long as it does, and its texts are never NULL. A recorder copies all
  * that it needs, and takes NULL for what is absent. */
 typedef struct kiln_movie_info {
@@ -204,6 +228,7 @@ typedef struct kiln_movie_info {
   char codec[8];
   uint32_t video_track_count;
   uint32_t unread;
+  kiln_salvage salvage;
 } kiln_movie_info;
 
 /* Writes the timecode that an editor shows at a time, or an empty text if there is none. It uses
@@ -243,6 +268,13 @@ typedef struct kiln_movie_options {
   /* Nonzero also opens QuickTime and MP4 files of other codecs, for their labels and sound. The
    * stream's codec is then 0, and there are no frames. */
   uint32_t any_codec;
+  /* Nonzero opens a recording that has lost its index or its end, with the frames that are whole.
+   * Where no index lists them, ProRes frames are found by their signature. The size must be known.
+   */
+  uint32_t salvage;
+  /* For that: NULL, or a good QuickTime clip that the same recorder made with the same settings. It
+   * gives the labels, and shows where PCM sound lies between frames. Only this call uses it. */
+  kiln_movie* like;
 } kiln_movie_options;
 
 /* The path is UTF-8, or NULL if the options say where the movie is. Those may be NULL. The kind of
@@ -287,6 +319,11 @@ KILN_API kiln_status kiln_movie_read_sound(kiln_movie* movie, uint32_t track, in
 
 /* ---- Writing ---- */
 
+/* Changes what a coded frame says of itself, in place, and leaves its samples as they are. It takes
+ * the codec from `labels`, the known members of the colour and, for ProRes, a frame rate that is
+ * not 0. A colour that the codec's frames cannot state gives KILN_ERROR_UNSUPPORTED. */
+KILN_API kiln_status kiln_relabel(const kiln_stream_info* labels, void* frame, size_t size);
+
 /* A recording that is killed still opens, and has all but its last half second. Finishing turns it
  * into an ordinary movie, without copying it. */
 typedef struct kiln_recorder kiln_recorder;
@@ -302,6 +339,9 @@ typedef struct kiln_recorder_options {
   /* Without a path, the movie goes through this, or else into memory. */
   kiln_write write;
   void* opaque;
+  /* Nonzero takes a frame whose header is unreadable as it is, so that a copy of a damaged movie
+   * keeps every frame in its place. The first frame must still be sound. */
+  uint32_t takes_damage;
 } kiln_recorder_options;
 
 /* The path is UTF-8, or NULL. options may be NULL. */

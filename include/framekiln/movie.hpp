@@ -17,6 +17,11 @@ inline namespace api {
   return label.data();
 }
 
+inline void Relabel(kiln_stream_info labels, std::span<uint8_t> frame) {
+  labels = Sized(labels);
+  Check(kiln_relabel(&labels, frame.data(), frame.size()));
+}
+
 // Of one instant of all channels of PCM sound.
 [[nodiscard]] inline size_t SampleBytes(const kiln_sound_track& track) {
   const size_t each = track.format == KILN_SOUND_S16 ? 2 : track.format == KILN_SOUND_S24 ? 3 : 4;

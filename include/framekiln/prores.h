@@ -27,6 +27,9 @@ extern "C" {
 KILN_API const char* kiln_prores_fourcc(kiln_profile profile);
 /* Apple's name for a profile, such as "Apple ProRes 422 HQ", or NULL. */
 KILN_API const char* kiln_prores_name(kiln_profile profile);
+/* The profile that a frame's subsampling, matrices and size point to, for frames that come without
+ * a container. KILN_PROFILE_UNKNOWN if its header is unreadable. */
+KILN_API kiln_profile kiln_prores_guess_profile(const void* frame, size_t size);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@
 #include "api/nested.hpp"
 #include "movie/pcm.hpp"
 #include "movie/reader.hpp"
+#include "movie/salvage/reader.hpp"
 #include "movie/timecode.hpp"
 
 using kiln::BytesAt;
@@ -18,11 +19,7 @@ using kiln::RequireArgument;
 struct kiln_movie {
  public:
   kiln_movie(const kiln_context& context, const char* path, const kiln_movie_options& options)
-      : context_(context.resources),
-        source_(path, options),
-        reader_(kiln::movie::Reader::Open(source_, options, [&](const kiln_stream_info& stream) {
-          context.resources->CheckStream(stream);
-        })) {
+      : context_(context.resources), source_(path, options), reader_(Open(options)) {
     if (options.is_lazy == 0) reader_->FindFrames(UINT64_MAX);
   }
 
@@ -95,6 +92,17 @@ struct kiln_movie {
     std::unique_ptr<uint8_t[]> frame;
     size_t capacity = 0;
   };
+
+  std::unique_ptr<kiln::movie::Reader> Open(const kiln_movie_options& options) {
+    const auto check = [&](const kiln_stream_info& stream) {
+      context_.resources->CheckStream(stream);
+    };
+    RequireArgument(options.like == nullptr || options.salvage != 0, "like needs salvage");
+    if (options.salvage == 0) return kiln::movie::Reader::Open(source_, options, check);
+    if (options.like == nullptr) return Salvage(source_, options, check, nullptr);
+    const std::lock_guard lock(options.like->mutex_);
+    return Salvage(source_, options, check, options.like->reader_.get());
+  }
 
   [[nodiscard]] const kiln_sound_track& SoundTrack(int64_t track) const {
     const std::vector<kiln_sound_track>& sound = reader_->labels().sound;

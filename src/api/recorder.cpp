@@ -5,6 +5,7 @@
 #include "api/nested.hpp"
 #include "movie/frame_file.hpp"
 #include "movie/quicktime/writer.hpp"
+#include "movie/relabel.hpp"
 #include "movie/time.hpp"
 #include "picture/color.hpp"
 #include "prores/syntax/tables.hpp"
@@ -50,6 +51,7 @@ struct kiln_recorder {
       : context_(context.resources),
         labels_(LabelsFor(context, info)),
         asked_(labels_->stream),
+        takes_damage_(options.takes_damage != 0),
         sink_(path, options),
         writer_(labels_->info.container == KILN_CONTAINER_QUICKTIME
                     ? WriteQuickTime(sink_, *labels_)
@@ -82,13 +84,7 @@ struct kiln_recorder {
   void Write(kiln::Bytes frame, const kiln_frame_time* stated) {
     RequireOpen();
     RequireArgument(frame.size() <= INT32_MAX, "the frame is over 2 GiB");
-    kiln_stream_info found{.struct_size = sizeof found};
-    PassOn(kiln_probe(asked_.codec, frame.data(), frame.size(), &found));
-    if (frames_ == 0) CompleteStream(found);
-    const kiln_stream_info& stream = labels_->stream;
-    RequireArgument(found.width == stream.width && found.height == stream.height, "the frame is ",
-                    found.width, "x", found.height, ", but the movie is ", stream.width, "x",
-                    stream.height);
+    CheckHeader(frame);
     const kiln_frame_time time = stated != nullptr ? *stated : NextTime();
     RequireArgument(
         time.start > last_.start && time.start < kiln::movie::kForever && time.duration > 0,
@@ -120,6 +116,18 @@ struct kiln_recorder {
 
  private:
   void RequireOpen() const { RequireArgument(!is_finished_, "the recorder has been finished"); }
+
+  void CheckHeader(kiln::Bytes frame) {
+    kiln_stream_info found{.struct_size = sizeof found};
+    const kiln_status status = kiln_probe(asked_.codec, frame.data(), frame.size(), &found);
+    if (status != KILN_OK && takes_damage_ && frames_ > 0 && !frame.empty()) return;
+    PassOn(status);
+    if (frames_ == 0) CompleteStream(found);
+    const kiln_stream_info& stream = labels_->stream;
+    RequireArgument(found.width == stream.width && found.height == stream.height, "the frame is ",
+                    found.width, "x", found.height, ", but the movie is ", stream.width, "x",
+                    stream.height);
+  }
 
   void MakeEncoder(const kiln_stream_info& fitted) {
     kiln_encoder* encoder = nullptr;
@@ -167,6 +175,7 @@ struct kiln_recorder {
   kiln_context context_;
   std::unique_ptr<kiln::movie::Labels> labels_;
   kiln_stream_info asked_;
+  bool takes_damage_;
   kiln::movie::Sink sink_;
   std::unique_ptr<kiln::movie::Writer> writer_;
   kiln::Owner<kiln_encoder, kiln_encoder_destroy> encoder_;
@@ -180,6 +189,12 @@ struct kiln_recorder {
   } anchor_{};
   bool is_finished_ = false;
 };
+
+kiln_status kiln_relabel(const kiln_stream_info* labels, void* frame, size_t size) {
+  return Guard([&] {
+    kiln::movie::Relabel(kiln::ReadStruct(labels, "labels"), BytesAt(frame, size, "frame"));
+  });
+}
 
 kiln_status kiln_recorder_create(kiln_context* context, const char* path,
                                  const kiln_movie_info* info, const kiln_recorder_options* options,

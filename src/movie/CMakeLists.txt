@@ -23,6 +23,11 @@ target_sources(kiln_objects PRIVATE
   quicktime/video_description.cpp
   quicktime/writer.cpp
   reader.cpp
+  relabel.cpp
+  salvage/frame_scanner.cpp
+  salvage/reader.cpp
+  salvage/sound_finder.cpp
+  salvage/sound_layout.cpp
   storage.cpp
   timecode.cpp
 )

@@ -54,23 +54,38 @@ Labels::Labels(const kiln_movie_info& callers, const kiln_stream_info& its_strea
   icc_profile = CopyOf(info.icc_profile, info.icc_profile_size, "icc_profile");
   timecodes = CopyOf(info.timecodes, info.timecode_count, "timecodes");
   CheckTimecodes(timecodes, stream);
-  for (const char** text : {&info.log_curve, &info.reel, &info.title}) *text = KeepCallers(*text);
   tags = CopyOf(info.tags, info.tag_count, "tags");
-  for (kiln_tag& tag : tags) tag = {KeepCallers(tag.key), KeepCallers(tag.value)};
   sound = CopyOf(info.sound, info.sound_count, "sound");
-  for (kiln_sound_track& track : sound) {
-    CheckSound(track);
-    track.title = KeepCallers(track.title);
-  }
+  std::ranges::for_each(sound, CheckSound);
+  KeepTexts();
+}
+
+void Labels::CopyFrom(const Labels& other) {
+  info = other.info;
+  stream = other.stream;
+  declared = other.declared;
+  icc_profile = other.icc_profile;
+  timecodes = other.timecodes;
+  tags = other.tags;
+  sound = other.sound;
+  KeepTexts();
 }
 
 const char* Labels::Keep(std::string text) { return texts_.emplace_back(std::move(text)).c_str(); }
 
-const char* Labels::KeepCallers(const char* text) {
-  const std::string_view given = text != nullptr ? text : "";
-  if (given.size() > kMaxLabelBytes)
-    Fail(KILN_ERROR_OVER_LIMIT, "a text is over the limit of ", kMaxLabelBytes, " bytes");
-  return Keep(std::string(given));
+void Labels::KeepTexts() {
+  const auto keep = [&](const char*& text) {
+    const std::string_view given = text != nullptr ? text : "";
+    if (given.size() > kMaxLabelBytes)
+      Fail(KILN_ERROR_OVER_LIMIT, "a text is over the limit of ", kMaxLabelBytes, " bytes");
+    text = Keep(std::string(given));
+  };
+  for (const char** text : {&info.log_curve, &info.reel, &info.title}) keep(*text);
+  for (kiln_tag& tag : tags) {
+    keep(tag.key);
+    keep(tag.value);
+  }
+  for (kiln_sound_track& track : sound) keep(track.title);
 }
 
 kiln_movie_info Labels::View() const {

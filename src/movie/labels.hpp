@@ -24,6 +24,8 @@ class Labels {
   Labels(const Labels&) = delete;
   Labels& operator=(const Labels&) = delete;
 
+  // Takes all that other labels have, and needs them no longer.
+  void CopyFrom(const Labels& other);
   // Returns a copy that lives as long as this does.
   const char* Keep(std::string text);
   // With the pointers and counts of the members below.
@@ -38,7 +40,7 @@ class Labels {
   std::vector<kiln_sound_track> sound;
 
  private:
-  const char* KeepCallers(const char* text);
+  void KeepTexts();
 
   std::deque<std::string> texts_;
 };

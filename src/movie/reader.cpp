@@ -29,15 +29,18 @@ std::unique_ptr<Reader> OpenByContents(const Source& source, const kiln_movie_op
 std::unique_ptr<Reader> Reader::Open(const Source& source, const kiln_movie_options& options,
                                      StreamCheck check) {
   std::unique_ptr<Reader> reader = OpenByContents(source, options, check);
-  Labels& labels = reader->labels_;
-  labels.stream.struct_size = labels.declared.struct_size = sizeof(kiln_stream_info);
-  const kiln_stream_info& stream = labels.stream;
-  if (stream.codec == kiln_codec{}) return reader;
+  reader->CompleteLabels(check);
+  return reader;
+}
+
+void Reader::CompleteLabels(StreamCheck check) {
+  labels_.stream.struct_size = labels_.declared.struct_size = sizeof(kiln_stream_info);
+  const kiln_stream_info& stream = labels_.stream;
+  if (stream.codec == kiln_codec{}) return;
   check(stream);
   const bool has_alpha = stream.alpha_depth != 0 && stream.is_opaque == 0;
   const int depth = stream.bit_depth != 0 ? static_cast<int>(stream.bit_depth) : 16;
-  labels.info.format = PixelFormat::Planar(stream.chroma, depth, has_alpha).id();
-  return reader;
+  labels_.info.format = PixelFormat::Planar(stream.chroma, depth, has_alpha).id();
 }
 
 kiln_movie_packet Reader::Frame(uint64_t index) {
@@ -45,9 +48,7 @@ kiln_movie_packet Reader::Frame(uint64_t index) {
   RequireArgument(index < labels_.info.frame_count, "the movie has ", labels_.info.frame_count,
                   " frames, and so no frame ", index);
   const kiln_movie_packet frame = FoundFrame(index);
-  // Several times what any encoder can fill.
-  const uint64_t limit = std::min<uint64_t>(
-      uint64_t{32} * (frame.stream->width + 256) * (frame.stream->height + 256), INT32_MAX);
+  const uint64_t limit = LargestFrameOf(*frame.stream);
   if (frame.size > limit) {
     Fail(KILN_ERROR_OVER_LIMIT, "frame ", index, " claims ", frame.size,
          " bytes, over the limit of ", limit, " for its size");
@@ -62,6 +63,15 @@ kiln_movie_packet Reader::SoundPacket(uint32_t /*track*/, uint64_t /*index*/) {
 }
 SoundPiece Reader::SoundAt(uint32_t /*track*/, int64_t /*position*/) { FailWithoutSound(); }
 PcmCoding Reader::CodingOf(uint32_t /*track*/) const { FailWithoutSound(); }
+
+uint64_t LargestFrameOf(const kiln_stream_info& stream) {
+  return std::min<uint64_t>(uint64_t{32} * (stream.width + 256) * (stream.height + 256), INT32_MAX);
+}
+
+bool IsFilesFault(const Failure& failure) {
+  return IsOneOf(failure.status(),
+                 {KILN_ERROR_CORRUPT, KILN_ERROR_UNSUPPORTED, KILN_ERROR_OVER_LIMIT});
+}
 
 void FailCutOff(uint64_t index, uint64_t present, uint64_t size) {
   Fail(KILN_ERROR_CORRUPT, "the file is cut off ", present, " bytes into frame ", index,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/error.hpp"
 #include "base/function_ref.hpp"
 #include "movie/labels.hpp"
 #include "movie/storage.hpp"
@@ -38,6 +39,7 @@ class Reader {
                                       StreamCheck check);
   virtual ~Reader() = default;
 
+  [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] const Labels& labels() const { return labels_; }
 
   // Reads on in a file that has no index, until it has found this many frames or its end.
@@ -48,8 +50,20 @@ class Reader {
   virtual SoundPiece SoundAt(uint32_t track, int64_t position);
   [[nodiscard]] virtual PcmCoding CodingOf(uint32_t track) const;
 
+  // These three show how the file was recorded. The first counts samples as they are stored,
+  // whatever the edit list plays, and the second is of the first frame's timecode.
+  virtual SoundPiece StoredSoundAt(uint32_t track, int64_t position) {
+    return SoundAt(track, position);
+  }
+  virtual std::optional<uint64_t> TimecodeOffset() { return std::nullopt; }
+  // Whether frames may follow those that the index lists.
+  [[nodiscard]] virtual bool is_unfinished() const { return false; }
+
  protected:
   explicit Reader(const Source& source) : source_(source) {}
+
+  // Checks the labels' stream, and sets what follows from it.
+  void CompleteLabels(StreamCheck check);
 
   // Of those that have been found.
   virtual kiln_movie_packet FoundFrame(uint64_t index) = 0;
@@ -57,6 +71,12 @@ class Reader {
   const Source& source_;
   Labels labels_;
 };
+
+// Several times what any encoder can fill.
+uint64_t LargestFrameOf(const kiln_stream_info& stream);
+
+// Whether a failure lies in the file's contents, as against in reaching them.
+bool IsFilesFault(const Failure& failure);
 
 // Throws for a frame of which only this many bytes are in the file.
 [[noreturn]] void FailCutOff(uint64_t index, uint64_t present, uint64_t size);

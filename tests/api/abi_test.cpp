@@ -102,20 +102,24 @@ TEST(Abi, ThoseOfMoviesDoToo) {
   EXPECT_LAYOUT(kiln_aperture, 32, AT(width, 0), AT(height, 8), AT(x, 16), AT(y, 24));
   EXPECT_LAYOUT(kiln_hdr_levels, 28, AT(chromaticities, 0), AT(max_luminance, 16),
                 AT(min_luminance, 20), AT(max_content, 24), AT(max_average, 26));
-  EXPECT_LAYOUT(kiln_movie_info, 232, AT(container, 4), AT(stream, 8), AT(ticks_per_second, 16),
+  EXPECT_LAYOUT(kiln_movie_info, 272, AT(container, 4), AT(stream, 8), AT(ticks_per_second, 16),
                 AT(is_mirrored, 20), AT(rotation, 24), AT(alpha_mode, 28), AT(clean_aperture, 32),
                 AT(hdr, 64), AT(gamma, 96), AT(log_curve, 104), AT(icc_profile, 112),
                 AT(icc_profile_size, 120), AT(timecode_count, 124), AT(timecodes, 128),
                 AT(reel, 136), AT(title, 144), AT(language, 152), AT(tag_count, 156), AT(tags, 160),
                 AT(sound, 168), AT(sound_count, 176), AT(format, 180), AT(frame_count, 184),
                 AT(duration, 192), AT(declared, 200), AT(id, 208), AT(codec, 212),
-                AT(video_track_count, 220), AT(unread, 224));
+                AT(video_track_count, 220), AT(unread, 224), AT(salvage, 232));
+  EXPECT_LAYOUT(kiln_salvage, 40, AT(indexed_frames, 0), AT(lost_frames, 8), AT(unknown_bytes, 16),
+                AT(first_unknown_frame, 24), AT(assumed, 32));
   EXPECT_LAYOUT(kiln_frame_time, 16, AT(start, 0), AT(duration, 8));
-  EXPECT_LAYOUT(kiln_movie_options, 48, AT(video_track, 4), AT(data, 8), AT(read, 16),
-                AT(opaque, 24), AT(size, 32), AT(is_lazy, 40), AT(any_codec, 44));
+  EXPECT_LAYOUT(kiln_movie_options, 64, AT(video_track, 4), AT(data, 8), AT(read, 16),
+                AT(opaque, 24), AT(size, 32), AT(is_lazy, 40), AT(any_codec, 44), AT(salvage, 48),
+                AT(like, 56));
   EXPECT_LAYOUT(kiln_movie_packet, 48, AT(size, 4), AT(offset, 8), AT(time, 16), AT(skip, 32),
                 AT(stream, 40));
-  EXPECT_LAYOUT(kiln_recorder_options, 24, AT(replace, 4), AT(write, 8), AT(opaque, 16));
+  EXPECT_LAYOUT(kiln_recorder_options, 32, AT(replace, 4), AT(write, 8), AT(opaque, 16),
+                AT(takes_damage, 24));
 }
 
 }  // namespace

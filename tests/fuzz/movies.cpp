@@ -74,21 +74,17 @@ void CheckCopying(const Context& context, kiln_movie_info info, const Buffer& fr
           "the copy has no frame");
 }
 
-}  // namespace
-
-void FuzzMovieReader(Input input) {
+// Opens the input with these options, and reads some of everything.
+std::optional<Movie> CheckMovie(Input input, kiln_movie_options options) {
   static const Context kContext({.threads = 1, .max_pixels = 1 << 16});
-  if (input.empty()) return;
+  options.data = input.data();
+  options.size = input.size();
   std::optional<Movie> movie;
   try {
-    const uint32_t choices = input.size() / 4;
-    movie.emplace(kContext, kiln_movie_options{.data = input.data(),
-                                               .size = input.size(),
-                                               .is_lazy = choices % 2,
-                                               .any_codec = choices / 2 % 2});
+    movie.emplace(kContext, options);
   } catch (const Error& error) {
     Passes(error.status());
-    return;
+    return std::nullopt;
   }
   auto last = Sized<kiln_movie_packet>();
   kiln_movie_locate(movie->get(), KILN_VIDEO_TRACK, UINT64_MAX, &last);
@@ -96,6 +92,21 @@ void FuzzMovieReader(Input input) {
   for (uint32_t i = 0; i < info.sound_count; ++i) CheckSound(*movie, i, info.sound[i]);
   const Buffer frame = CheckFrames(*movie, input);
   if (info.container == KILN_CONTAINER_QUICKTIME) CheckCopying(kContext, info, frame);
+  return movie;
+}
+
+}  // namespace
+
+void FuzzMovieReader(Input input) {
+  if (input.empty()) return;
+  const uint32_t choices = input.size() / 4;
+  const std::optional<Movie> movie =
+      CheckMovie(input, {.is_lazy = choices % 2, .any_codec = choices / 2 % 2});
+  // A movie that opens is also the good clip by which its own start is salvaged.
+  const bool is_good = movie && movie->Describe().container == KILN_CONTAINER_QUICKTIME &&
+                       movie->Describe().stream->codec == KILN_CODEC_PRORES;
+  CheckMovie(input.first(input.size() - input.size() / 3 * (is_good ? 1 : 0)),
+             {.is_lazy = choices % 2, .salvage = 1, .like = is_good ? movie->get() : nullptr});
 }
 
 Buffer MovieSeed(uint32_t seed) {

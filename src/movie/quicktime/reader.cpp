@@ -65,7 +65,7 @@ class QuickTimeReader final : public Reader {
     labels_.declared = ReadStream(*video_, video_->descriptions.front());
     if (IsProres(*video_)) check(labels_.declared);
     video_->ReadTables();
-    Track* timecode = SortOtherTracks();
+    timecode_ = SortOtherTracks();
 
     const uint64_t wanted = options.is_lazy != 0 ? 1 : UINT64_MAX;
     while (video_->samples->count() < wanted && ReadFragment()) {
@@ -73,7 +73,7 @@ class QuickTimeReader final : public Reader {
     ReadVideoLabels();
     ApplyEdits();
     if (IsProres(*video_)) ReadStreams(check);
-    if (timecode != nullptr) ReadTimecode(*timecode, frames_, labels_);
+    if (timecode_ != nullptr) ReadTimecode(*timecode_, frames_, labels_);
     ReadTags(moov_, labels_);
   }
 
@@ -92,6 +92,19 @@ class QuickTimeReader final : public Reader {
   }
 
   [[nodiscard]] PcmCoding CodingOf(uint32_t track) const override { return sound_[track].coding(); }
+
+  SoundPiece StoredSoundAt(uint32_t track, int64_t position) override {
+    return sound_[track].MediaAt(position);
+  }
+
+  std::optional<uint64_t> TimecodeOffset() override {
+    if (labels_.timecodes.empty()) return std::nullopt;
+    return timecode_->samples->ChunkOf(0).offset;
+  }
+
+  [[nodiscard]] bool is_unfinished() const override {
+    return static_cast<bool>(moov_.Find("mvex"));
+  }
 
  private:
   void ReadTracks() {
@@ -277,6 +290,7 @@ class QuickTimeReader final : public Reader {
   bool has_ended_;
   std::deque<Track> tracks_;
   Track* video_ = nullptr;
+  Track* timecode_ = nullptr;
   ShownSamples frames_;
   std::vector<kiln_stream_info> streams_;  // By description.
   std::deque<SoundReader> sound_;

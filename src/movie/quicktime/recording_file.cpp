@@ -35,7 +35,7 @@ void WriteFreeHeader(size_t size, AtomWriter& out) {
 
 }  // namespace
 
-void RecordingFile::Start(Bytes index) {
+void RecordingFile::Start(Bytes samples, Bytes index) {
   AtomWriter out;
   out.Add("ftyp", [&] {
     out.Letters("qt  ");
@@ -44,9 +44,10 @@ void RecordingFile::Start(Bytes index) {
   });
   out.Add("wide", [] {});
   out.Add("free", [] {});
+  if (!samples.empty()) out.Add("free", [&] { out.Append(samples); });
   out.Append(index);
   Append(out.bytes());
-  provisional_.push_back({kIndexOffset, index.size()});
+  provisional_.push_back({end_ - index.size(), index.size()});
 }
 
 void RecordingFile::Append(Bytes samples) {
@@ -95,9 +96,14 @@ void RecordingFile::Finish(Bytes index) {
     WriteFreeHeader(0, cover);
     sink_.Write(end_ + index.size(), cover.bytes());
   }
-  sink_.Write(kDataHeaderOffset, DataHeader(end_ - kIndexOffset).bytes());
-  // Programs that search a damaged movie for its index must not find these.
-  for (const auto& [offset, size] : provisional_) sink_.Write(offset, std::vector<uint8_t>(size));
+  sink_.Write(kDataHeaderOffset, DataHeader(end_ - kDataHeaderOffset - kDataHeaderBytes).bytes());
+  // Programs that search a damaged movie for its index must not find these. Bare zeros would pass
+  // for silence there, so each keeps the header of a `free` atom.
+  for (const auto& [offset, size] : provisional_) {
+    AtomWriter filler;
+    filler.Add("free", [&] { filler.Zeros(size - kAtomHeaderBytes); });
+    sink_.Write(offset, filler.bytes());
+  }
 }
 
 }  // namespace kiln::movie

@@ -17,16 +17,16 @@ namespace kiln::movie {
 
 class RecordingFile {
  public:
-  // Where the provisional index will start.
-  static constexpr uint64_t kIndexOffset = 36;
+  // Where the samples that Start takes will lie.
+  static constexpr uint64_t kFirstSamplesOffset = 44;
 
   explicit RecordingFile(Sink& sink) : sink_(sink) {}
 
   // Where the next bytes will go.
   [[nodiscard]] uint64_t end() const { return end_; }
 
-  // `index` announces fragments, and may be followed by other atoms.
-  void Start(Bytes index);
+  // `samples` are those that are known from the start, and `index` announces fragments.
+  void Start(Bytes samples, Bytes index);
   // Comes before a fragment's samples, and sees that the shelf has room for its index.
   void BeginFragment(size_t most_index_bytes);
   // If this fails, the next call writes over what it left.

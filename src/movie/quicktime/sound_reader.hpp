@@ -16,12 +16,13 @@ class SoundReader {
 
   [[nodiscard]] const PcmCoding& coding() const { return *description_.pcm; }
   SoundPiece PieceAt(int64_t position);
+  // The same without the edit list.
+  SoundPiece MediaAt(int64_t position);
   kiln_movie_packet PacketAt(uint64_t index);
 
  private:
   [[nodiscard]] bool HasOneFormat() const;
   [[nodiscard]] int64_t InSamples(int64_t ticks) const;
-  SoundPiece MediaAt(int64_t position);
 
   Track& track_;
   SoundDescription description_;

@@ -15,11 +15,6 @@ size_t ReadTimeWidth(Fields& fields) { return fields.U32() >> 24 == 1 ? 8 : 4; }
 
 }  // namespace
 
-bool IsFilesFault(const Failure& failure) {
-  return IsOneOf(failure.status(),
-                 {KILN_ERROR_CORRUPT, KILN_ERROR_UNSUPPORTED, KILN_ERROR_OVER_LIMIT});
-}
-
 uint32_t TicksOf(Fields& header) {
   const size_t width = ReadTimeWidth(header);
   const uint32_t ticks = header.Skip(2 * width).U32();

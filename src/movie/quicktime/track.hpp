@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "base/error.hpp"
 #include "movie/quicktime/atoms.hpp"
 #include "movie/quicktime/sample_table.hpp"
+#include "movie/reader.hpp"
 
 namespace kiln::movie {
 
@@ -58,9 +58,6 @@ class Track {
   uint32_t movie_ticks_;
   std::vector<ListedEdit> edit_list_;
 };
-
-// Whether a failure lies in the file's contents, as against in reaching them.
-bool IsFilesFault(const Failure& failure);
 
 // The ticks a second of an `mvhd` or an `mdhd` atom, at least 1.
 uint32_t TicksOf(Fields& header);

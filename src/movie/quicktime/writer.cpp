@@ -86,19 +86,18 @@ class QuickTimeWriter final : public Writer {
            std::min<size_t>(labels_.sound[track].sample_rate, (size_t{1} << 28) / sample_bytes);
   }
 
-  // The timecode is known already, so the provisional index has its samples, and they follow it.
+  // The timecode is known already, so the provisional index has its samples, and they precede it.
   void Start(kiln_frame_time first) {
-    AtomWriter out;
     if (!labels_.timecodes.empty()) {
       const int64_t last_jump = std::max(first.start, Bounded(labels_.timecodes.back().start));
       const int64_t week = int64_t{7} * 24 * 3600 * labels_.info.ticks_per_second;
       movie_.timecode.emplace(labels_, first.start,
                               std::min(last_jump, first.start + week) + first.duration);
-      movie_.timecode_offset = RecordingFile::kIndexOffset + kAtomHeaderBytes;
-      out.Add("free", [&] { out.Append(movie_.timecode->numbers.bytes()); });
+      movie_.timecode_offset = RecordingFile::kFirstSamplesOffset;
     }
-    WriteIndex(labels_, movie_, true, out);
-    file_.Start(out.bytes());
+    AtomWriter index;
+    WriteIndex(labels_, movie_, true, index);
+    file_.Start(movie_.timecode ? movie_.timecode->numbers.bytes() : Bytes(), index.bytes());
   }
 
   void BeginFragment() {
@@ -159,12 +158,17 @@ class QuickTimeWriter final : public Writer {
     }
   }
 
+  // Its samples stay at the start where they can, since there they outlive the loss of the end.
+  void CompleteTimecode() {
+    const AtomWriter written = std::move(movie_.timecode->numbers);
+    movie_.timecode.emplace(labels_, movie_.start, movie_.start + movie_.video.length);
+    if (std::ranges::equal(movie_.timecode->numbers.bytes(), written.bytes())) return;
+    movie_.timecode_offset = file_.end();
+    file_.Append(movie_.timecode->numbers.bytes());
+  }
+
   void WriteFinalIndex() {
-    if (movie_.timecode) {
-      movie_.timecode.emplace(labels_, movie_.start, movie_.start + movie_.video.length);
-      movie_.timecode_offset = file_.end();
-      file_.Append(movie_.timecode->numbers.bytes());
-    }
+    if (movie_.timecode) CompleteTimecode();
     AtomWriter index;
     WriteIndex(labels_, movie_, false, index);
     file_.Finish(index.bytes());

@@ -109,13 +109,35 @@ void FrameHeader::Write(uint8_t* to) const {
   StoreBig(fields + 8, static_cast<uint16_t>(width));
   StoreBig(fields + 10, static_cast<uint16_t>(height));
   fields[12] = static_cast<uint8_t>((is_444 ? 3 : 2) << 6 | field_order << 2);
-  fields[13] = static_cast<uint8_t>(aspect_code << 4 | rate_code);
-  fields[14] = ColorCode(color.primaries);
-  fields[15] = ColorCode(color.transfer);
-  fields[16] = ColorCode(color.matrix);
+  fields[13] = static_cast<uint8_t>(aspect_code << 4);
+  WriteLabels(to);
   fields[17] = static_cast<uint8_t>(alpha_depth / 8);
   StoreBig<uint16_t>(fields + 18, 3);
   StoreLittle(fields + kFixedBytes, weights);
+}
+
+void FrameHeader::WriteLabels(uint8_t* to) const {
+  uint8_t* fields = to + kPrefixBytes;
+  fields[13] = static_cast<uint8_t>((fields[13] & 0xF0) | rate_code);
+  fields[14] = ColorCode(color.primaries);
+  fields[15] = ColorCode(color.transfer);
+  fields[16] = ColorCode(color.matrix);
+}
+
+kiln_profile FrameHeader::GuessProfile() const {
+  kiln_profile by_size = KILN_PROFILE_UNKNOWN;
+  for (int number = KILN_PROFILE_4444_XQ; number >= KILN_PROFILE_PROXY; --number) {
+    const auto id = static_cast<kiln_profile>(number);
+    const Profile& profile = Profile::Of(id);
+    if (profile.chroma != chroma) continue;
+    if (profile.luma_weights == weights[0]) return id;
+    // Alpha comes on top of the nominal size, so then the size tells nothing.
+    const size_t nominal = profile.NominalFrameSize(width, height);
+    if (by_size == KILN_PROFILE_UNKNOWN || frame_size <= nominal + nominal / 10 ||
+        (alpha_depth != 0 && chroma == KILN_CHROMA_444))
+      by_size = id;
+  }
+  return by_size;
 }
 
 kiln_stream_info FrameHeader::ToStreamInfo() const {

@@ -20,8 +20,13 @@ struct FrameHeader {
   // Ignores reserved bits, and does not compare the frame's size with the data's.
   static FrameHeader Read(Bytes frame);
   void Write(uint8_t* to) const;
+  // Writes only the colour and the rate code, over those of a frame that Read has taken.
+  void WriteLabels(uint8_t* to) const;
 
   [[nodiscard]] kiln_stream_info ToStreamInfo() const;
+  // Frames state no profile, but most encoders use Apple's matrices for theirs, and keep to its
+  // size.
+  [[nodiscard]] kiln_profile GuessProfile() const;
   [[nodiscard]] int picture_count() const { return field_order == KILN_PROGRESSIVE ? 1 : 2; }
   // Whether a picture, counted in the order of storing, fills the frame's odd rows.
   [[nodiscard]] int ParityOf(int picture) const {
