@@ -14,10 +14,63 @@ constexpr const char* kNotes = R"(Examples:
   framekiln encode clip.mp4 -o clip.mov
   framekiln encode game.mp4 -o game.pwv1 --bitrate 200M
   framekiln decode clip.mov -o frames/%06d.png
+  framekiln copy clip.mov -o take.mov --start 01:00:10:00 --end 01:00:20:00
   framekiln info clip.mov
 
 Each command has a --help of its own.
 Exit status: 0 done, 1 failed or damaged input, 2 wrong usage.)";
+
+constexpr const char* kCopyExamples = R"(Examples:
+  framekiln copy clip.mov -o take.mov --start 01:00:10:00 --end 01:00:20:00
+  framekiln copy part1.mov part2.mov -o whole.mov
+  framekiln copy clip.mov -o hdr.mov --primaries bt2020 --transfer pq --matrix bt2020
+  framekiln copy cut.mov -o final.mxf --sound mix.wav --timecode 10:00:00:00)";
+
+constexpr const char* kRepairExamples = R"(Examples:
+  framekiln repair broken.mov -o saved.mov --like good.mov
+  framekiln repair broken.mov -o saved.mov --frame-rate 23.976)";
+
+void AddJson(CLI::App& app, Options& options) {
+  app.add_flag("--json", options.json, "Print JSON");
+}
+
+void AddCodedOutput(CLI::App& app, Options& options) {
+  AddWriting(app, options,
+             "A .mov, .mxf, .mkv or bare .icpf file for ProRes; a .pwv1 file for PyroWave",
+             {"mov", "mxf", "mkv", "icpf", "pwv1", "null"});
+  AddLabels(app, options.input);
+  AddSoundAndTimecode(app, options);
+}
+
+void AddCopyOptions(CLI::App& copy, Options& options) {
+  copy.footer(kCopyExamples);
+  copy.add_option("inputs", options.inputs,
+                  "ProRes or PyroWave; one file or - for a pipe, or several files to join")
+      ->type_name("FILE")
+      ->required();
+  AddAmount(copy, "--max-pixels", options.input.max_pixels,
+            "Refuse larger pictures. Default: 8192 x 8192");
+  AddRange(copy, options.input);
+  AddCodedOutput(copy, options);
+}
+
+void AddRepairOptions(CLI::App& repair, Options& options) {
+  repair.footer(kRepairExamples);
+  AddInput(repair, options);
+  repair.get_option("input")->description(
+      "A recording that does not open, or is cut off. It is only read");
+  repair
+      .add_option(
+          "--like", options.input.like,
+          "A good clip from the same recorder, which shows the sound's layout and the labels")
+      ->type_name("FILE");
+  AddCodedOutput(repair, options);
+}
+
+void AddMeasuring(CLI::App& app, Options& options) {
+  app.add_flag("--per-frame", options.per_frame, "Also report each frame");
+  AddJson(app, options);
+}
 
 using Command = ExitStatus (*)(const Options&);
 
@@ -27,14 +80,20 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   };
   AddEncodeOptions(add("encode", "Encode a video", Encode), options);
   AddDecodeOptions(add("decode", "Decode a video to Y4M, raw planes or images", Decode), options);
+  AddCopyOptions(add("copy", "Trim, join, rewrap or relabel clips without re-encoding", Copy),
+                 options);
+  AddRepairOptions(add("repair", "Save a recording that has lost its index or its end", Repair),
+                   options);
 
   CLI::App& info = add("info", "Describe a video", Info);
   AddInput(info, options);
-  info.add_flag("--json", options.json, "Print JSON");
+  AddJson(info, options);
 
   CLI::App& verify = add("verify", "Check that a file conforms strictly to its format", Verify);
   AddInput(verify, options);
   verify.add_flag("--strict", options.strict, "Also fail for what is legal but unwise");
+  AddRange(verify, options.input);
+  AddJson(verify, options);
 
   CLI::App& compare = add("compare", "Measure the PSNR between two videos", Compare);
   AddReading(compare, options, "first");
@@ -44,19 +103,23 @@ void AddCommands(CLI::App& app, Options& options, Command& chosen) {
   AddNumber(compare, "--min-psnr", options.min_psnr, 0.0, HUGE_VAL, "a number of decibels",
             "Fail if any component of any frame is below this")
       ->type_name("DB");
+  AddMeasuring(compare, options);
 
   CLI::App& quality = add("quality", "Measure a stream against its source", Quality);
   AddReading(quality, options, "source");
   quality.add_option("stream", options.second_input, "The encoded file")
       ->type_name("FILE")
       ->required();
+  AddMeasuring(quality, options);
 
   CLI::App& bench = add("bench", "Time encoding and decoding a video's first frames", Bench);
   AddReading(bench, options);
   AddEncoding(bench, options.encode);
   AddProres(bench, options.encode);
   AddPixelFormat(bench, options);
-  bench.add_flag("--json", options.json, "Print JSON");
+  bench.add_flag("--on-gpu", options.keeps_pictures_on_gpu,
+                 "Keep the pictures on the GPU, as a game or a player does");
+  AddJson(bench, options);
 
   add("devices", "List the CPU and the GPUs", Devices);
 }

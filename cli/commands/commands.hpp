@@ -23,12 +23,16 @@ struct Options {
   std::optional<kiln_pixel_format> pixel_format;
   std::optional<double> min_psnr;
   bool json = false;
+  bool per_frame = false;
+  bool keeps_pictures_on_gpu = false;
   bool strict = false;
   bool quiet = false;
 };
 
 ExitStatus Encode(const Options& options);
 ExitStatus Decode(const Options& options);
+ExitStatus Copy(const Options& options);
+ExitStatus Repair(const Options& options);
 ExitStatus Info(const Options& options);
 ExitStatus Verify(const Options& options);
 ExitStatus Compare(const Options& options);

@@ -27,7 +27,11 @@ class CodedReader {
   virtual std::optional<FrameTime> Advance() = 0;
   // The frame in hand, which is read only if it is asked for.
   [[nodiscard]] virtual size_t frame_size() const = 0;
-  virtual CodedFrame Frame() = 0;
+  CodedFrame Frame() { return WritableFrame(); }
+  virtual std::span<uint8_t> WritableFrame() = 0;
+
+  // What has been saved so far of a file that was opened to be repaired.
+  [[nodiscard]] virtual kiln_salvage salvage() const { return {}; }
 };
 
 }  // namespace kiln::cli

@@ -8,7 +8,7 @@ extern "C" {
 
 #include "ffmpeg/pictures.hpp"
 #include "framekiln/prores.h"
-#include "support/messages.hpp"
+#include "input/repair_advice.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -26,7 +26,8 @@ kiln_profile ProfileOf(const AVCodecParameters& track) {
 
 class ContainerReader final : public CodedReader {
  public:
-  explicit ContainerReader(std::unique_ptr<Demuxer> demuxer) : demuxer_(std::move(demuxer)) {
+  ContainerReader(std::unique_ptr<Demuxer> demuxer, bool salvages)
+      : demuxer_(std::move(demuxer)), salvages_(salvages) {
     const AVCodecParameters& track = *demuxer_->video().codecpar;
     const std::string& format = demuxer_->clip().container;
     stream_ = ProbeFirstFrames();
@@ -42,6 +43,9 @@ class ContainerReader final : public CodedReader {
     if (format == "mxf") {
       container_.width = stream_.width;
       container_.height = stream_.height;
+      // Its rate is that of its clock, and not every encoder states one in the frames.
+      stream_.rate_numerator = demuxer_->video().time_base.den;
+      stream_.rate_denominator = demuxer_->video().time_base.num;
     }
     // The decoder adds what the frames say.
     stream_.color = container_.color;
@@ -54,7 +58,9 @@ class ContainerReader final : public CodedReader {
   [[nodiscard]] const kiln_stream_info& stream() const override { return stream_; }
   [[nodiscard]] const kiln_stream_info& container() const override { return container_; }
   [[nodiscard]] size_t frame_size() const override { return packet_->size; }
-  CodedFrame Frame() override { return {packet_->data, frame_size()}; }
+  [[nodiscard]] kiln_salvage salvage() const override { return salvage_; }
+  // The demuxer does not read a packet again once it has handed it out.
+  std::span<uint8_t> WritableFrame() override { return {packet_->data, frame_size()}; }
 
   std::optional<FrameTime> Advance() override {
     if (probed_.empty() && !ReadPacket()) return std::nullopt;
@@ -65,9 +71,17 @@ class ContainerReader final : public CodedReader {
 
  private:
   bool ReadPacket() {
-    const AVPacket* packet = demuxer_->NextShown();
-    if (packet != nullptr) probed_.push_back(Own(av_packet_clone(packet)));
-    return packet != nullptr;
+    try {
+      const AVPacket* packet = demuxer_->NextShown();
+      if (packet == nullptr) return false;
+      probed_.push_back(Own(av_packet_clone(packet)));
+      ++salvage_.indexed_frames;
+      return true;
+    } catch (const FileError& error) {
+      if (!salvages_) throw WithRepairAdvice(error);
+      salvage_.lost_frames = 1;
+      return false;
+    }
   }
 
   kiln_stream_info ProbeFirstFrames() {
@@ -83,6 +97,8 @@ class ContainerReader final : public CodedReader {
   }
 
   std::unique_ptr<Demuxer> demuxer_;
+  bool salvages_;
+  kiln_salvage salvage_{};
   kiln_stream_info stream_{};
   kiln_stream_info container_{};
   std::deque<AvOwner<AVPacket>> probed_;
@@ -91,8 +107,8 @@ class ContainerReader final : public CodedReader {
 
 }  // namespace
 
-std::unique_ptr<CodedReader> ReadContainer(std::unique_ptr<Demuxer> demuxer) {
-  return std::make_unique<ContainerReader>(std::move(demuxer));
+std::unique_ptr<CodedReader> ReadContainer(std::unique_ptr<Demuxer> demuxer, bool salvages) {
+  return std::make_unique<ContainerReader>(std::move(demuxer), salvages);
 }
 
 }  // namespace kiln::cli

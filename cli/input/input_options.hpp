@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "ffmpeg/av.hpp"
 #include "input/lossy_link.hpp"
@@ -15,6 +16,12 @@ inline constexpr std::string_view kNoSound = "none";
 
 struct InputOptions {
   std::string path;
+  // Files of coded frames that follow it, and are read with it as one clip.
+  std::vector<std::string> later_paths;
+  // Whether it is a broken recording to repair, and for that a good clip of its recorder, or none.
+  bool salvages = false;
+  std::string like;
+
   // The range. An input that is open has turned the three options after these into these two
   // numbers, except that a pipe finds the timecode of its end only when it comes to it.
   int64_t start = 0;

@@ -1,6 +1,7 @@
 #include "input/movie_file.hpp"
 
 #include "ffmpeg/labels.hpp"
+#include "input/repair_advice.hpp"
 #include "support/messages.hpp"
 
 namespace kiln::cli {
@@ -13,12 +14,21 @@ Tags TrackTags(const char* title, const char* language) {
 
 MovieFile::MovieFile(InputFile& file, const Context& context) : file_(file) {
   // Frames without an index are found as they are read. QuickTime's rate and sound need all of it.
-  Open(context, true);
-  if (info_.container == KILN_CONTAINER_QUICKTIME && !file.is_live()) Open(context, false);
+  Open(context, {.is_lazy = 1, .any_codec = 1});
+  if (info_.container == KILN_CONTAINER_QUICKTIME && !file.is_live())
+    Open(context, {.any_codec = 1});
 }
 
-void MovieFile::Open(const Context& context, bool is_lazy) {
-  const auto read = [](void* opaque, uint64_t offset, void* buffer, size_t size, size_t* count) {
+// The search keeps just ahead of the reading, so that the disk is gone through once.
+MovieFile::MovieFile(InputFile& file, const Context& context, const MovieFile* good) : file_(file) {
+  Open(context,
+       {.is_lazy = 1, .salvage = 1, .like = good != nullptr ? good->movie().get() : nullptr});
+}
+
+void MovieFile::Open(const Context& context, kiln_movie_options options) {
+  options.opaque = this;
+  options.size = file_.size().value_or(0);
+  options.read = [](void* opaque, uint64_t offset, void* buffer, size_t size, size_t* count) {
     MovieFile& self = *static_cast<MovieFile*>(opaque);
     const std::span to(static_cast<uint8_t*>(buffer), size);
     try {
@@ -30,11 +40,7 @@ void MovieFile::Open(const Context& context, bool is_lazy) {
     }
   };
   try {
-    movie_.emplace(context, kiln_movie_options{.read = read,
-                                               .opaque = this,
-                                               .size = file_.size().value_or(0),
-                                               .is_lazy = is_lazy ? 1U : 0U,
-                                               .any_codec = 1});
+    movie_.emplace(context, options);
   } catch (const Error&) {
     if (read_failure_) std::rethrow_exception(read_failure_);
     throw;
@@ -49,7 +55,7 @@ bool MovieFile::has_frames() const {
 
 void MovieFile::Fail(const Error& error) const {
   if (read_failure_) std::rethrow_exception(read_failure_);
-  throw FileError(file_.name(), "{}", error.what());
+  throw WithRepairAdvice({file_.name(), "{}", error.what()});
 }
 
 void MovieFile::DescribePictures(Clip& clip) const {

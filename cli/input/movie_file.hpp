@@ -16,6 +16,8 @@ class MovieFile {
   // The file must outlive it. Throws the library's Error, and leaves a pipe's bytes for other
   // readers.
   MovieFile(InputFile& file, const Context& context);
+  // Opens what is left of a broken recording. `good` is null, or a clip of the same recorder.
+  MovieFile(InputFile& file, const Context& context, const MovieFile* good);
   MovieFile(const MovieFile&) = delete;
   MovieFile& operator=(const MovieFile&) = delete;
 
@@ -34,7 +36,7 @@ class MovieFile {
   void DescribeContainer(Clip& clip) const;
 
  private:
-  void Open(const Context& context, bool is_lazy);
+  void Open(const Context& context, kiln_movie_options options);
 
   InputFile& file_;
   bool is_sole_reader_ = false;

@@ -24,6 +24,7 @@ class MovieReader final : public CodedReader, Tracks {
     return *movie_->info().declared;
   }
   [[nodiscard]] size_t frame_size() const override { return place_.size; }
+  [[nodiscard]] kiln_salvage salvage() const override { return movie_->movie().Describe().salvage; }
   [[nodiscard]] bool is_live() const override { return file_->is_live(); }
 
   [[nodiscard]] std::optional<double> ShareRead() const override {
@@ -46,7 +47,7 @@ class MovieReader final : public CodedReader, Tracks {
     return FrameTime{place_.time.start, place_.time.duration};
   }
 
-  CodedFrame Frame() override {
+  std::span<uint8_t> WritableFrame() override {
     if (place_.size > capacity_) {
       capacity_ = size_t{place_.size} + place_.size / 8;
       // Memory is touched only as bytes arrive, whatever size the file claims.

@@ -6,12 +6,6 @@ namespace {
 constexpr int64_t kPcmSamplesAPacket = 4096;
 constexpr uint32_t kLargestPacket = 16 << 20;
 
-AvOwner<AVPacket> NewPacket(size_t size) {
-  auto packet = Own(av_packet_alloc());
-  if (av_new_packet(packet.get(), static_cast<int>(size)) < 0) throw std::bad_alloc();
-  return packet;
-}
-
 class MovieSound final : public SoundSource {
  public:
   MovieSound(const MovieFile& movie, InputFile& file, uint32_t index)
@@ -35,7 +29,15 @@ class MovieSound final : public SoundSource {
   [[nodiscard]] bool is_damaged() const override { return is_damaged_; }
 
  private:
+  // The end of a track that is being salvaged moves on as it is read.
+  void LookAhead(int64_t position) {
+    std::vector<uint8_t> sample(SampleBytes(track_));
+    kiln_movie_read_sound(movie_.get(), index_, position, sample.data(), sample.size());
+    track_.end = movie_.Describe().sound[index_].end;
+  }
+
   std::optional<CutPacket> NextPcm() {
+    if (position_ >= track_.end) LookAhead(position_);
     const int64_t count = std::min(track_.end - position_, kPcmSamplesAPacket);
     if (count <= 0) return std::nullopt;
     CutPacket next{NewPacket(count * SampleBytes(track_)), position_, 0, count};
@@ -69,6 +71,12 @@ class MovieSound final : public SoundSource {
 };
 
 }  // namespace
+
+AvOwner<AVPacket> NewPacket(size_t size) {
+  auto packet = Own(av_packet_alloc());
+  if (av_new_packet(packet.get(), static_cast<int>(size)) < 0) throw std::bad_alloc();
+  return packet;
+}
 
 Speakers SpeakersOf(const kiln_sound_track& track) {
   Speakers speakers(std::begin(track.speakers), std::end(track.speakers));

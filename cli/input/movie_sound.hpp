@@ -6,6 +6,8 @@
 
 namespace kiln::cli {
 
+AvOwner<AVPacket> NewPacket(size_t size);
+
 Speakers SpeakersOf(const kiln_sound_track& track);
 
 // What libavcodec needs to decode the packets of a PCM track.

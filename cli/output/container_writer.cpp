@@ -45,7 +45,7 @@ Clip CodedClip(const WriterJob& job, CodedFrame first_frame) {
   const kiln_stream_info frame = Probe(KILN_CODEC_PRORES, first_frame);
   Clip clip = job.clip;
   clip.shape.format = PlanarFormat(frame.chroma, frame.bit_depth, frame.alpha_depth != 0);
-  clip.shape.color = frame.color;
+  clip.shape.color = job.is_copy ? job.stream.color : frame.color;
   clip.shape.field_order = frame.field_order;
   if (job.format == "mxf") FitToMxf(job.output.path, clip);
   return clip;

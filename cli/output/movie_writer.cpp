@@ -47,11 +47,13 @@ class MovieWriter final : public CodedWriter {
     };
     // The frames say what colour the encoder has made of the clip's.
     kiln_stream_info stream = job.stream;
-    stream.color = {};
+    if (!job.is_copy) stream.color = {};
     Try([&] {
       WithLabels(job, [&](const kiln_movie_info& labels) {
-        recorder_.emplace(context, stream, labels,
-                          kiln_recorder_options{.write = write, .opaque = this});
+        recorder_.emplace(
+            context, stream, labels,
+            kiln_recorder_options{
+                .write = write, .opaque = this, .takes_damage = job.is_copy ? 1U : 0U});
       });
     });
   }
