@@ -14,6 +14,13 @@ target_compile_definitions(framekiln_tool PRIVATE _FILE_OFFSET_BITS=64)
 target_link_libraries(framekiln_tool PRIVATE
   framekiln PkgConfig::FFMPEG CLI11::CLI11 Threads::Threads fmt::fmt nlohmann_json::nlohmann_json)
 
+# The bench command keeps pictures on the GPU in the benchmark program's images.
+if(KILN_WITH_VULKAN)
+  target_sources(framekiln_tool PRIVATE ../bench/gpu.cpp ../bench/images.cpp)
+  target_include_directories(framekiln_tool SYSTEM PRIVATE ${KILN_VULKAN_INCLUDE_DIR})
+  target_compile_definitions(framekiln_tool PRIVATE KILN_TOOL_HAS_VULKAN)
+endif()
+
 # The tool writes its own manual page and completions.
 if(NOT CMAKE_CROSSCOMPILING)
   foreach(kind IN ITEMS man bash zsh fish)

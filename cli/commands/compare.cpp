@@ -1,9 +1,7 @@
 // The compare and quality commands.
 
-#include <limits>
-
 #include "commands/commands.hpp"
-#include "commands/differences.hpp"
+#include "commands/quality_report.hpp"
 #include "ffmpeg/pictures.hpp"
 #include "framekiln/pyrowave.h"
 
@@ -25,7 +23,7 @@ class Comparison {
       : first_(VideoInput::Open(options.input, contexts)),
         second_(OpenSecond(options, contexts)),
         format_(CommonFormat(*first_, *second_)),
-        differences_(format_) {
+        report_(options, format_) {
     const kiln_picture& shape = first_->clip().shape;
     const kiln_picture& other = second_->clip().shape;
     if (shape.width != other.width || shape.height != other.height) {
@@ -44,55 +42,37 @@ class Comparison {
   }
 
   [[nodiscard]] const VideoInput& second() const { return *second_; }
-  [[nodiscard]] int64_t frames() const { return frames_; }
-  [[nodiscard]] bool is_sound() const {
-    return !lengths_differ_ && !first_->is_damaged() && !second_->is_damaged();
-  }
 
-  // Compares a pair of pictures and returns the first, or null at the end.
-  const kiln_picture* Next() {
-    const kiln_picture* a = first_->Next();
-    const kiln_picture* b = second_->Next();
-    lengths_differ_ = (a == nullptr) != (b == nullptr);
-    if (lengths_differ_) {
-      Note("{} ends after {}, before the other input",
-           (a == nullptr ? first_ : second_)->clip().name, Count(frames_, "frame"));
+  // `measure` tells what else is known of the coded frame in hand, given its source.
+  template <class Measure>
+  ExitStatus Run(Measure measure) {
+    for (int64_t frames = 0;; ++frames) {
+      const kiln_picture* a = first_->Next();
+      const kiln_picture* b = second_->Next();
+      if (a == nullptr || b == nullptr) {
+        if (a != b) {
+          Note("{} ends after {}, before the other input",
+               (a == nullptr ? first_ : second_)->clip().name, Count(frames, "frame"));
+        }
+        return report_.Finish(a == b && !first_->is_damaged() && !second_->is_damaged()) ? kDone
+                                                                                         : kFailed;
+      }
+      Differences differences(format_);
+      differences.Add(*a, *b);
+      report_.Add(first_->index(), differences, measure(*a));
     }
-    if (a == nullptr || b == nullptr) return nullptr;
-    if (const Differences::Worst worst = differences_.Add(*a, *b); worst.psnr < worst_.psnr) {
-      worst_ = worst;
-      worst_frame_ = first_->index();
-    }
-    ++frames_;
-    return a;
-  }
-
-  void Print() const {
-    fmt::print("frames: {}\n", frames_);
-    for (int c = 0; c < differences_.component_count(); ++c) {
-      fmt::print("PSNR {}: {:.2f} dB, largest difference {}\n", differences_.NameOf(c),
-                 differences_.Psnr(c), differences_.Largest(c));
-    }
-    fmt::print("PSNR overall: {:.2f} dB\n", differences_.OverallPsnr());
-    if (worst_frame_ >= 0)
-      fmt::print("worst frame: {}, with {} at {:.2f} dB\n", worst_frame_,
-                 differences_.NameOf(worst_.component), worst_.psnr);
-  }
-
-  // Says so if a frame is not.
-  [[nodiscard]] bool AllFramesReach(double psnr) const {
-    if (worst_.psnr < psnr)
-      Note("{} is below {} dB in frame {}", differences_.NameOf(worst_.component), psnr,
-           worst_frame_);
-    return worst_.psnr >= psnr;
   }
 
  private:
-  static std::unique_ptr<VideoInput> OpenSecond(const Options& options, Contexts& contexts) {
+  // It gets the same numbers of frames, whatever its own timecode is.
+  [[nodiscard]] std::unique_ptr<VideoInput> OpenSecond(const Options& options,
+                                                       Contexts& contexts) const {
+    const InputOptions& range = first_->options();
     return VideoInput::Open({.path = options.second_input,
-                             .start = options.input.start,
-                             .frames = options.input.frames,
-                             .max_pixels = options.input.max_pixels},
+                             .start = range.start,
+                             .frames = range.frames,
+                             .end_timecode = range.end_timecode,
+                             .max_pixels = range.max_pixels},
                             contexts);
   }
 
@@ -107,24 +87,16 @@ class Comparison {
   std::unique_ptr<VideoInput> first_;
   std::unique_ptr<VideoInput> second_;
   kiln_pixel_format format_;
-  Differences differences_;
-  Differences::Worst worst_{0, std::numeric_limits<double>::infinity()};
-  int64_t worst_frame_ = -1;
-  int64_t frames_ = 0;
-  bool lengths_differ_ = false;
+  QualityReport report_;
 };
 
 }  // namespace
 
 ExitStatus Compare(const Options& options) {
   Contexts contexts(options.context);
-  Comparison comparison(options, contexts);
-  while (comparison.Next() != nullptr) {
-  }
-  comparison.Print();
-
-  if (options.min_psnr && !comparison.AllFramesReach(*options.min_psnr)) return kFailed;
-  return comparison.is_sound() ? kDone : kFailed;
+  return Comparison(options, contexts).Run([](const kiln_picture& /*first*/) {
+    return std::nullopt;
+  });
 }
 
 ExitStatus Quality(const Options& options) {
@@ -136,26 +108,18 @@ ExitStatus Quality(const Options& options) {
     throw FileError(coded.clip().name, "is not a stream of Framekiln's codecs; use compare");
   }
 
-  const bool has_weighted_error = stream->codec == KILN_CODEC_PYROWAVE;
-  size_t bytes = 0;
-  double weighted_error = 0;
-  while (const kiln_picture* source = comparison.Next()) {
+  return comparison.Run([&](const kiln_picture& source) {
     const CodedFrame frame = coded.reader()->Frame();
-    bytes += frame.size();
-    if (!has_weighted_error) continue;
+    CodingFacts facts{.bytes = frame.size()};
+    if (stream->codec != KILN_CODEC_PYROWAVE) return facts;
     double errors[3];
     About(coded.clip().name, [&] {
-      Check(kiln_pyrowave_weighted_error(contexts.cpu().get(), stream, source, frame.data(),
+      Check(kiln_pyrowave_weighted_error(contexts.cpu().get(), stream, &source, frame.data(),
                                          frame.size(), errors));
     });
-    weighted_error += errors[0] + errors[1] + errors[2];
-  }
-  comparison.Print();
-  fmt::print("bytes a frame: {}\n", bytes / comparison.frames());
-  if (has_weighted_error)
-    fmt::print("weighted error: {:.4e}\n",
-               weighted_error / static_cast<double>(comparison.frames()));
-  return comparison.is_sound() ? kDone : kFailed;
+    facts.weighted_error = errors[0] + errors[1] + errors[2];
+    return facts;
+  });
 }
 
 }  // namespace kiln::cli

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "ffmpeg/pixel_formats.hpp"
 
@@ -33,8 +32,7 @@ RowSums CompareRow(const uint8_t* a, const uint8_t* b, int width, AVComponentDes
 
 Differences::Differences(kiln_pixel_format format) : format_(*av_pix_fmt_desc_get(ToAv(format))) {}
 
-Differences::Worst Differences::Add(const kiln_picture& a, const kiln_picture& b) {
-  Worst worst{0, std::numeric_limits<double>::infinity()};
+void Differences::Add(const kiln_picture& a, const kiln_picture& b) {
   for (int c = 0; c < component_count(); ++c) {
     const bool is_chroma = c == 1 || c == 2;
     const int width =
@@ -47,17 +45,22 @@ Differences::Worst Differences::Add(const kiln_picture& a, const kiln_picture& b
       const kiln_plane& plane = picture.planes[layout.plane];
       return static_cast<const uint8_t*>(plane.data) + y * plane.stride + layout.offset;
     };
-    Sums sums;
     for (int y = 0; y < height; ++y) {
       const RowSums row = compare(row_of(a, y), row_of(b, y), width, layout);
-      sums.squares += static_cast<double>(row.squares);
-      sums.largest = std::max(sums.largest, row.largest);
-      sums.samples += width;
+      components_[c].Add(
+          {static_cast<double>(row.squares), static_cast<double>(width), row.largest});
     }
-    if (PsnrOf(sums) < worst.psnr) worst = {c, PsnrOf(sums)};
-    Sums& all = components_[c];
-    all = {all.squares + sums.squares, all.samples + sums.samples,
-           std::max(all.largest, sums.largest)};
+  }
+}
+
+void Differences::Add(const Differences& more) {
+  for (int c = 0; c < component_count(); ++c) components_[c].Add(more.components_[c]);
+}
+
+int Differences::WorstComponent() const {
+  int worst = 0;
+  for (int c = 1; c < component_count(); ++c) {
+    if (Psnr(c) < Psnr(worst)) worst = c;
   }
   return worst;
 }
@@ -74,10 +77,7 @@ double Differences::PsnrOf(const Sums& sums) const {
 
 double Differences::OverallPsnr() const {
   Sums all;
-  for (const Sums& sums : components_) {
-    all.squares += sums.squares;
-    all.samples += sums.samples;
-  }
+  for (const Sums& sums : components_) all.Add(sums);
   return PsnrOf(all);
 }
 

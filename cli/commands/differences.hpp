@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
@@ -15,20 +16,16 @@ class Differences {
  public:
   explicit Differences(kiln_pixel_format format);
 
-  // Of one pair of pictures.
-  struct Worst {
-    int component;
-    double psnr;
-  };
-
-  // Returns the component that differs most in this pair.
-  Worst Add(const kiln_picture& a, const kiln_picture& b);
+  void Add(const kiln_picture& a, const kiln_picture& b);
+  // For others of the same format.
+  void Add(const Differences& more);
 
   [[nodiscard]] int component_count() const { return format_.nb_components; }
   [[nodiscard]] const char* NameOf(int component) const;
   // Infinite where there is no difference.
   [[nodiscard]] double Psnr(int component) const { return PsnrOf(components_[component]); }
   [[nodiscard]] double OverallPsnr() const;
+  [[nodiscard]] int WorstComponent() const;
   [[nodiscard]] int Largest(int component) const { return components_[component].largest; }
 
  private:
@@ -36,6 +33,12 @@ class Differences {
     double squares = 0;
     double samples = 0;
     int largest = 0;
+
+    void Add(const Sums& more) {
+      squares += more.squares;
+      samples += more.samples;
+      largest = std::max(largest, more.largest);
+    }
   };
 
   [[nodiscard]] double PsnrOf(const Sums& sums) const;

@@ -3,17 +3,15 @@
 #include <cmath>
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/json.hpp"
 #include "ffmpeg/pictures.hpp"
 #include "ffmpeg/speakers.hpp"
 #include "framekiln/prores.h"
 
 namespace kiln::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json CodesOf(const kiln_color& color) {
   return {{"primaries", PrimariesName(color)},
@@ -170,7 +168,7 @@ ExitStatus Info(const Options& options) {
   AddLabels(input->clip(), facts);
   AddFrameFacts(*input, facts);
   if (options.json) {
-    fmt::print("{}\n", facts.dump(2, ' ', false, Json::error_handler_t::replace));
+    fmt::print("{}\n", TextOf(facts));
   } else {
     PrintAsText(facts);
   }

@@ -11,6 +11,7 @@ class ClipEncoder {
 
   [[nodiscard]] const kiln_stream_info& stream() const { return stream_; }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
+  [[nodiscard]] size_t budget() const { return budget_; }
 
   // What the first picture fixes for an output of this --format.
   [[nodiscard]] FixedByOutput FixedFor(const Clip& clip, const Options& options,
