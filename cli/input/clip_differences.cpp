@@ -90,8 +90,10 @@ void AddSound(const std::vector<SoundInfo>& sound, Facts& facts) {
   }
 }
 
-Facts FactsOf(const VideoInput& input) {
-  Facts facts = FactsOf(CopiedStreamOf(input));
+Facts FactsOf(const VideoInput& input, bool leaves_out_rate) {
+  kiln_stream_info stream = CopiedStreamOf(input);
+  if (leaves_out_rate) stream.rate_numerator = 0;
+  Facts facts = FactsOf(stream);
   AddPresentation(input.clip().presentation, facts);
   if (input.options().decodes_sound) AddSound(input.clip().sound, facts);
   return facts;
@@ -110,8 +112,9 @@ std::optional<Difference> FindDifference(const kiln_stream_info& first,
   return FirstDifference(FactsOf(first), FactsOf(second));
 }
 
-std::optional<Difference> FindDifference(const VideoInput& first, const VideoInput& second) {
-  return FirstDifference(FactsOf(first), FactsOf(second));
+std::optional<Difference> FindDifference(const VideoInput& first, const VideoInput& second,
+                                         bool rates_may_differ) {
+  return FirstDifference(FactsOf(first, rates_may_differ), FactsOf(second, rates_may_differ));
 }
 
 }  // namespace kiln::cli

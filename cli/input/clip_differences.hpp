@@ -19,6 +19,7 @@ struct Difference {
 // sound counts only if it is being decoded.
 std::optional<Difference> FindDifference(const kiln_stream_info& first,
                                          const kiln_stream_info& second);
-std::optional<Difference> FindDifference(const VideoInput& first, const VideoInput& second);
+std::optional<Difference> FindDifference(const VideoInput& first, const VideoInput& second,
+                                         bool rates_may_differ);
 
 }  // namespace kiln::cli

@@ -112,9 +112,34 @@ class JoinedReader final : public CodedReader, Tracks {
     }
   }
 
+  // One frame's duration tells nothing of a rate either.
+  [[nodiscard]] bool HasVariableTiming(const std::string& path) const {
+    const auto input = VideoInput::Open(
+        {.path = path, .max_pixels = reading_.max_pixels, .reads_pictures = false}, contexts_);
+    while (!input->timeline().is_variable() && input->Skip()) {
+    }
+    return input->timeline().is_variable() || input->index() == 0;
+  }
+
+  // The rate of a clip with variable timing is only that of its commonest frames, so it differs
+  // from part to part. The rate that such parts' frames state does not.
+  [[nodiscard]] bool AreOfVariableTiming(const VideoInput& later) const {
+    const kiln_stream_info stream = CopiedStreamOf(later);
+    if (later.clip().frame_rate() == clip_.frame_rate() || stream.codec != stream_.codec ||
+        stream.codec != KILN_CODEC_PRORES)
+      return false;
+    const auto rate_in_frames = [](const VideoInput& part) {
+      const kiln_stream_info own = Probe(KILN_CODEC_PRORES, part.reader()->Frame());
+      return std::pair(own.rate_numerator, own.rate_denominator);
+    };
+    if (rate_in_frames(later) != rate_in_frames(*part_)) return false;
+    return rate_in_frames(later).first != 0 || HasVariableTiming(later.options().path) ||
+           HasVariableTiming(paths_.front());
+  }
+
   // While the first part is in hand.
   void Admit(const VideoInput& later) {
-    if (const auto difference = FindDifference(*part_, later)) {
+    if (const auto difference = FindDifference(*part_, later, AreOfVariableTiming(later))) {
       throw FileError(later.clip().name,
                       "cannot be joined to {}, since they differ in {}: it has {}, and {} has {}",
                       paths_.front(), difference->name, difference->second, paths_.front(),
@@ -129,7 +154,7 @@ class JoinedReader final : public CodedReader, Tracks {
 
   void BeginPart() {
     // The file may have changed since it was admitted.
-    if (FindDifference(stream_, CopiedStreamOf(*part_)) ||
+    if (CopiedStreamOf(*part_).codec != stream_.codec ||
         part_->tracks().sound().size() != joined_sound_.size())
       throw FileError(part_->clip().name, "has changed since the join began");
     part_start_ = end_;

@@ -170,7 +170,7 @@ typedef struct kiln_salvage {
   uint64_t indexed_frames;
   /* Those that the index lists, or whose start is there, but that the file has lost. */
   uint64_t lost_frames;
-  /* Bytes after the first frame that are no frame, and could not be told for sound or padding. With
+  /* Bytes that are no frame, and could not be told for sound or padding. With
    * a good clip they mean damage, in which frames may have been lost. */
   uint64_t unknown_bytes;
   /* The frame that follows the first of those bytes. */

@@ -56,8 +56,8 @@ class Reader {
     return SoundAt(track, position);
   }
   virtual std::optional<uint64_t> TimecodeOffset() { return std::nullopt; }
-  // Whether frames may follow those that the index lists.
-  [[nodiscard]] virtual bool is_unfinished() const { return false; }
+  // Whether any frames that lie after the last one would be ones that the index has yet to list.
+  [[nodiscard]] virtual bool may_have_more_frames() const { return false; }
 
  protected:
   explicit Reader(const Source& source) : source_(source) {}

@@ -66,6 +66,18 @@ TEST_F(Copying, PartsOfAClipJoinBackToItsEverySample) {
             Probe("whole.mov", "packet=pts_time:stream_tags=timecode"));
 }
 
+TEST_F(Copying, PartsOfAClipWithVariableTimingKeepTheirTimes) {
+  Ffmpeg(Pictures() + Noise(48000, 1.5) +
+         "-vf 'settb=1/1000,setpts=N*40+N*N' -fps_mode passthrough -enc_time_base:v 1/1000 in.mp4");
+  Must("framekiln encode in.mp4 -o whole.mov");
+  Must(
+      "for s in 00 08 16 24; do framekiln copy whole.mov --start $s --frames 8 -o part$s.mov; "
+      "done");
+  Must("framekiln copy part*.mov -o joined.mov");
+  EXPECT_EQ(Probe("joined.mov", "packet=pts_time"), Probe("whole.mov", "packet=pts_time"));
+  EXPECT_TRUE(SoundOf("joined.mov") == SoundOf("whole.mov"));
+}
+
 TEST_F(Copying, EachClipsSoundStartsWithItsFirstFrame) {
   const std::string codecs = "-c:v prores_ks -c:a pcm_s24le ";
   Ffmpeg(Pictures() + Noise(48000, 0.3, 1) + codecs + "short.mov");
@@ -242,6 +254,17 @@ TEST_F(Copying, ADamagedFrameKeepsItsPlaceAndAChangeOfSizeEndsTheCopy) {
   EXPECT_TRUE(FramesOf("first.mov") == FramesOf("a.mov"));
   Must("framekiln copy both.icpf --start 50 -o rest.mov");
   EXPECT_TRUE(FramesOf("rest.mov") == FramesOf("small.mov"));
+}
+
+TEST_F(Copying, TheGuidesCommandsAllWork) {
+  MakeClip("clip.mov", "25", 4);
+  Ffmpeg(Noise(48000, 4, 9) + "mix.wav");
+  Must("head -c $(($(stat -c %s clip.mov) * 3 / 4)) clip.mov > broken.mov");
+  Must("sed -n '/^```sh/,/^```$/{/```/!p}' $SOURCE/docs/editing.md > jobs.sh && bash -e jobs.sh");
+  EXPECT_TRUE(FramesOf("joined.mov") == FramesIn("clip.mov", 0, 75));
+  EXPECT_TRUE(SoundOf("joined.mov") == SamplesIn("clip.mov", 0, 144000));
+  EXPECT_TRUE(SoundOf("final.mov") == SoundOf("mix.wav"));
+  EXPECT_GT(FrameCount("saved.mov"), 70);
 }
 
 }  // namespace

@@ -281,6 +281,26 @@ TEST_F(Repairing, SoundStaysInStepAfterAStretchThatIsDestroyed) {
   EXPECT_TRUE(std::ranges::equal(std::span(saved).last(kTail), std::span(whole).last(kTail)));
 }
 
+TEST_F(Repairing, AFileWhoseStartAndIndexAreBlankedKeepsItsLaterSoundInStep) {
+  const std::string sound = "-map 1 -map 2 -c:a pcm_s24le";
+  Record("good.mov", 2.002, 1, "30000/1001", sound);
+  Record("whole.mov", 3.003, 2, "30000/1001", sound);
+  for (const char* path : {"good.mov", "whole.mov"}) LayOut(path, {15, 1, 1});
+  std::string file = TextOf("whole.mov");
+  std::fill(file.begin() + static_cast<ptrdiff_t>(file.rfind("moov") + 4), file.end(), 0);
+  size_t at = 0;
+  for (int frame = 0; frame < 5; ++frame) at = file.find("icpf", at + 1);
+  std::fill(file.begin() + 40, file.begin() + static_cast<ptrdiff_t>(at + 4), 1);
+  WriteText("broken.mov", file);
+  EXPECT_THAT(Must("framekiln repair broken.mov --like good.mov -o saved.mov"),
+              AllOf(HasSubstr("first before frame 0"), HasSubstr("recovered 85 frames")));
+  // The first chunk is lost, so ten frames are silent.
+  Buffer expected = SoundOf("whole.mov");
+  expected.erase(expected.begin(), expected.begin() + 3 * 8008);
+  std::fill_n(expected.begin(), 3 * 2 * 8008, 0);
+  EXPECT_TRUE(SoundOf("saved.mov") == expected);
+}
+
 TEST_F(Repairing, AClipOfOtherSettingsIsRefusedAndOtherCommandsPointHere) {
   Record("whole.mov", 3, 1);
   Stop("whole.mov", "broken.mov", 0.9);

@@ -102,8 +102,10 @@ class QuickTimeReader final : public Reader {
     return timecode_->samples->ChunkOf(0).offset;
   }
 
-  [[nodiscard]] bool is_unfinished() const override {
-    return static_cast<bool>(moov_.Find("mvex"));
+  // Otherwise they may belong to another track, or be hidden by an edit.
+  [[nodiscard]] bool may_have_more_frames() const override {
+    return labels_.info.video_track_count == 1 && frames_.count() != 0 &&
+           frames_.At(frames_.count() - 1).sample + 1 == video_->samples->count();
   }
 
  private:

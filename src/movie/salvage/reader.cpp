@@ -2,7 +2,6 @@
 
 #include "movie/frame_file.hpp"
 #include "movie/quicktime/atoms.hpp"
-#include "movie/quicktime/reader.hpp"
 #include "movie/salvage/sound_finder.hpp"
 #include "movie/timecode.hpp"
 #include "picture/color.hpp"
@@ -135,7 +134,7 @@ class IndexedReader final : public SalvageReader {
     }
     index_->FindFrames(UINT64_MAX);
     salvage.lost_frames = index_->labels().info.frame_count - salvage.indexed_frames;
-    if (salvage.lost_frames == 0 && index_->is_unfinished()) StartSearch(listed_end_);
+    if (salvage.lost_frames == 0 && index_->may_have_more_frames()) StartSearch(listed_end_);
     has_left_index_ = true;
   }
 
@@ -335,10 +334,7 @@ std::unique_ptr<Reader> Salvage(const Source& source, const kiln_movie_options& 
       const kiln_movie_options whole{.video_track = options.video_track};
       return std::make_unique<IndexedReader>(Reader::Open(source, whole, check));
     } catch (const Failure& failure) {
-      const bool is_lost = IsFilesFault(failure) && failure.status() != KILN_ERROR_OVER_LIMIT;
-      // An index that can be read, but is refused, says more than a search would find.
-      const bool is_refused = failure.status() == KILN_ERROR_UNSUPPORTED && IsQuickTime(start);
-      if (!is_lost || is_refused || IsPwv1(start)) throw;
+      if (!IsFilesFault(failure) || IsPwv1(start)) throw;
     }
   }
   return std::make_unique<UnindexedReader>(source, check, good);

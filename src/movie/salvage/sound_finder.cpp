@@ -17,11 +17,7 @@ SoundFinder::SoundFinder(Reader& good)
     : layout_(good), pieces_(layout_.tracks().size()), positions_(pieces_.size()) {}
 
 bool SoundFinder::Add(const Gap& gap) {
-  if (gap.frames_before == 0) {
-    if (gap.ending != Gap::kFrame) return true;
-    for (const SoundChunk& chunk : layout_.SplitFirst(gap)) Append(chunk);
-    return true;
-  }
+  if (gap.frames_before == 0) return gap.ending != Gap::kFrame || AddFirst(gap);
   if (gap.size == 0) return true;
   if (!layout_.has_patterns()) return false;
 
@@ -40,16 +36,30 @@ bool SoundFinder::Add(const Gap& gap) {
   // No sound is due at such a time, so these bytes are the start of something else.
   if (gap.ending == Gap::kEndOfFile && (!is_in_step || has_lost_place_)) return false;
 
-  ++known_gaps_;
   // Frames or sound have been lost, and only the place of this gap among the frames is certain.
   if (has_lost_place_ || (!is_in_step && !gap.is_last())) {
-    has_drifted_ = has_drifted_ || !has_lost_place_;
+    // Sound from a device of its own may well start at another time in each clip.
+    has_drifted_ = has_drifted_ || (!has_lost_place_ && known_gaps_ > 0);
     has_lost_place_ = false;
-    for (uint32_t track = 0; track < positions_.size(); ++track)
-      positions_[track] = layout_.SamplesAt(gap, track, pattern);
+    StandAsIn(pattern, gap);
   }
+  ++known_gaps_;
   for (const SoundChunk& chunk : *chunks) Append(chunk);
   return true;
+}
+
+bool SoundFinder::AddFirst(const Gap& gap) {
+  StandAsIn(layout_.first_pattern(), gap);
+  const std::optional<std::vector<SoundChunk>> chunks = layout_.SplitFirst(gap);
+  has_lost_place_ = !chunks;
+  if (!chunks) return false;
+  for (const SoundChunk& chunk : *chunks) Append(chunk);
+  return true;
+}
+
+void SoundFinder::StandAsIn(const GapPattern& pattern, const Gap& gap) {
+  for (uint32_t track = 0; track < positions_.size(); ++track)
+    positions_[track] = layout_.SamplesAt(gap, track, pattern);
 }
 
 // Earlier sound may have been read already, so it holds where the two overlap.

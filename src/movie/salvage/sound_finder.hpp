@@ -30,6 +30,9 @@ class SoundFinder {
     int64_t samples;
   };
 
+  bool AddFirst(const Gap& gap);
+  // Gives each track the lead, before a gap, that it had in a pattern.
+  void StandAsIn(const GapPattern& pattern, const Gap& gap);
   void Append(const SoundChunk& chunk);
 
   SoundLayout layout_;

@@ -15,6 +15,8 @@ constexpr uint64_t kFramesToLearnFrom = 1000;
 // These bound the work on a good clip that is not.
 constexpr size_t kMostGaps = 4 * kFramesToLearnFrom;
 constexpr size_t kMostChunksAGap = 1024;
+// A file's header varies by up to this much with the clip's name and tags.
+constexpr uint64_t kHeaderSlackBytes = 1024;
 // Offsets share smaller powers of two by chance.
 constexpr uint64_t kLeastAlignment = 64;
 // A chunk's length varies by this much where a frame does not last for whole samples.
@@ -36,11 +38,15 @@ SoundLayout::SoundLayout(Reader& good) {
   const Labels& labels = good.labels();
   const Rate rate = Rate::Of(labels.stream);
   frame_seconds_ = 1.0 * rate.denominator / rate.numerator;
+  const double video_start =
+      static_cast<double>(good.Frame(0).time.start) / labels.info.ticks_per_second;
   for (const kiln_sound_track& track : labels.sound) {
     const PcmCoding coding = good.CodingOf(static_cast<uint32_t>(tracks_.size()));
-    tracks_.push_back({coding, track.sample_rate, uint64_t{coding.bytes} * track.channels});
+    tracks_.push_back({coding, track.sample_rate, uint64_t{coding.bytes} * track.channels,
+                       static_cast<double>(track.start) / track.sample_rate - video_start});
   }
 
+  first_.leads.resize(tracks_.size());
   FrameScanner scanner(good.source(), 0);
   std::vector<int64_t> samples(tracks_.size());
   std::vector<GapPattern> gaps;
@@ -69,6 +75,7 @@ GapPattern SoundLayout::ReadPattern(Reader& good, const Gap& gap,
                                     std::vector<int64_t>& samples) const {
   GapPattern pattern{gap, {}, LeadsAt(gap, samples)};
   for (uint32_t track = 0; track < tracks_.size(); ++track) {
+    pattern.leads[track] += tracks_[track].delay;
     for (size_t count = 0; count < kMostChunksAGap / tracks_.size(); ++count) {
       const SoundPiece piece = good.StoredSoundAt(track, samples[track]);
       if (!piece.offset || *piece.offset >= gap.end()) break;
@@ -174,7 +181,9 @@ std::vector<SoundChunk> SoundLayout::Placed(std::vector<SoundChunk> chunks, uint
   return chunks;
 }
 
-std::vector<SoundChunk> SoundLayout::SplitFirst(const Gap& gap) const {
+std::optional<std::vector<SoundChunk>> SoundLayout::SplitFirst(const Gap& gap) const {
+  // Anything larger holds the remains of frames, which must not pass for sound.
+  if (gap.size > first_.gap.size + most_padding_ + kHeaderSlackBytes) return std::nullopt;
   return Placed(first_.chunks, gap.end() - first_.gap.size, gap);
 }
 

@@ -40,6 +40,8 @@ class SoundLayout {
     PcmCoding coding;
     uint32_t sample_rate;
     uint64_t sample_bytes;
+    // By how many seconds it starts after the first frame.
+    double delay;
   };
 
   // All the clip's sound is PCM.
@@ -59,7 +61,8 @@ class SoundLayout {
   [[nodiscard]] std::optional<std::vector<SoundChunk>> Split(const Gap& gap,
                                                              const GapPattern& pattern) const;
   // The same for the gap that ends with the first frame.
-  [[nodiscard]] std::vector<SoundChunk> SplitFirst(const Gap& gap) const;
+  [[nodiscard]] std::optional<std::vector<SoundChunk>> SplitFirst(const Gap& gap) const;
+  [[nodiscard]] const GapPattern& first_pattern() const { return first_; }
   // Without patterns, only that one can be split.
   [[nodiscard]] bool has_patterns() const { return !patterns_.empty(); }
 
