@@ -57,6 +57,7 @@ kiln_add_tests(kiln_library_tests
   golden/golden_test.cpp
   movie/reading_test.cpp
   movie/recording_test.cpp
+  movie/salvage_test.cpp
   picture/coded_scaling_test.cpp
   picture/conversion_test.cpp
   picture/formats_test.cpp
