@@ -77,13 +77,14 @@ class JobQueue {
 
 // An output gets its name only when it is complete, so one that is there is done. Throws if it is
 // something else, which only --force may replace.
-bool IsDone(const BatchJob& job, const Options& options, Contexts& contexts) {
+bool IsDone(const BatchJob& job, const SourceMark& mark, const Options& options,
+            Contexts& contexts) {
   if (options.output.rule.force || job.output.empty() || !fs::exists(job.output)) return false;
-  if (HasOtherSource(job.output, job.input)) {
-    throw FileError(
-        job.input,
-        "{} was made from another file; add --force to replace it, or write to another folder",
-        job.output);
+  if (mark.DiffersFromThatOf(job.output)) {
+    throw FileError(job.input,
+                    "{} was made from another file, or before this one changed; add --force to "
+                    "replace it, or write to another folder",
+                    job.output);
   }
   const auto is_video = [&] {
     try {
@@ -105,14 +106,15 @@ void Do(const BatchJob& job, Options options, Contexts& contexts, BatchReport& r
   options.input.path = options.output.rule.input = job.input;
   options.output.path = job.output;
   try {
-    if (IsDone(job, options, contexts)) {
+    const SourceMark mark(job.input);
+    if (IsDone(job, mark, options, contexts)) {
       report.Skip(job);
       return;
     }
     const Outcome outcome = EncodeClip(
         options, contexts,
         [&](int64_t frames, std::optional<double> share) { report.Show(job, frames, share); });
-    if (!job.output.empty()) MarkSource(job.output, job.input);
+    if (!job.output.empty()) mark.PutOn(job.output);
     report.Add(job, outcome);
   } catch (const std::exception& error) {
     report.Fail(job, error.what());

@@ -10,8 +10,7 @@
 #include "ffmpeg/pictures.hpp"
 #include "input/frame_feed.hpp"
 #include "output/clip_encoder.hpp"
-#include "output/container_writer.hpp"
-#include "output/movie_writer.hpp"
+#include "output/coded_writer.hpp"
 #include "support/progress.hpp"
 #include "support/y4m_header.hpp"
 
@@ -66,14 +65,6 @@ OutputOptions OutputFor(const Options& options, const VideoInput& input) {
   output.rule.is_live = input.tracks().is_live();
   output.threads = input.context().Describe().threads;
   return output;
-}
-
-std::unique_ptr<CodedWriter> OpenWriter(const WriterJob& job, const Context& context,
-                                        CodedFrame first_frame, FrameTime first_time) {
-  if (job.format == "null") return std::make_unique<CodedWriter>();
-  if (job.format == "mxf" || job.format == "mkv")
-    return WriteContainer(job, first_frame, first_time);
-  return WriteMovie(job, context);
 }
 
 // Counts a job's frames, and in the end says what it did.
@@ -236,7 +227,7 @@ Outcome EncodeClip(const Options& options, Contexts& contexts, const FrameListen
     if (writer) {
       writing.get();
     } else {
-      writer = OpenWriter(job, context, coded, frame->time);
+      writer = CodedWriter::Open(job, context, coded, frame->time);
     }
     writing = std::async(policy, [&writer, coded, fed = std::move(*frame)] {
       writer->Write(coded, fed.time);

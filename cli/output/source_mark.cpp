@@ -41,16 +41,16 @@ std::string FingerprintOf(const std::string& input) {
 
 }  // namespace
 
-void MarkSource(const std::string& output, const std::string& input) {
-  const std::string mark = FingerprintOf(input);
-  std::ignore = setxattr(output.c_str(), kAttribute, mark.data(), mark.size(), 0);
+SourceMark::SourceMark(const std::string& input) : fingerprint_(FingerprintOf(input)) {}
+
+void SourceMark::PutOn(const std::string& output) const {
+  std::ignore = setxattr(output.c_str(), kAttribute, fingerprint_.data(), fingerprint_.size(), 0);
 }
 
-bool HasOtherSource(const std::string& output, const std::string& input) {
-  const std::string expected = FingerprintOf(input);
+bool SourceMark::DiffersFromThatOf(const std::string& output) const {
   std::array<char, 64> mark{};
   const ssize_t size = getxattr(output.c_str(), kAttribute, mark.data(), mark.size());
-  return size > 0 && std::string_view(mark.data(), size) != expected;
+  return size > 0 && std::string_view(mark.data(), size) != fingerprint_;
 }
 
 }  // namespace kiln::cli

@@ -7,9 +7,17 @@
 
 namespace kiln::cli {
 
-void MarkSource(const std::string& output, const std::string& input);
+class SourceMark {
+ public:
+  // Of the input as it is now. One that is still being copied will later have another.
+  explicit SourceMark(const std::string& input);
 
-// False if the output has no mark.
-bool HasOtherSource(const std::string& output, const std::string& input);
+  void PutOn(const std::string& output) const;
+  // False if the output has no mark.
+  [[nodiscard]] bool DiffersFromThatOf(const std::string& output) const;
+
+ private:
+  std::string fingerprint_;
+};
 
 }  // namespace kiln::cli
