@@ -55,13 +55,15 @@ class FilteredPictures final : public PictureSource {
         fed_start_(source.time().start),
         clip_(source.clip()),
         index_(source.index()) {
-    if (options.edits.constant_rate.num != 0) graph_.AddConstantRate(options.edits.constant_rate);
+    if (const AVRational rate = options.edits.constant_rate; rate.num != 0) {
+      graph_.AddConstantRate(rate);
+      // A clip that is shorter than one of the new frames would give none.
+      fed_end_ = av_rescale_q_rnd(1, av_inv_q(rate), source.timeline().tick(), AV_ROUND_UP);
+    }
     HoldTo({});
     graph_.Start(*EmptyFrame(), source.timeline().tick(), av_inv_q(FramePeriodOf(clip_)),
                  clip_.name);
-    if (!Pull())
-      throw FileError(clip_.name, "has no frame left after {}",
-                      options.edits.filter.empty() ? "--constant-rate" : "--filter");
+    if (!Pull()) throw FileError(clip_.name, "has no frame left after --filter");
     DescribePictures();
     DescribeTiming(options);
   }
@@ -129,7 +131,7 @@ class FilteredPictures final : public PictureSource {
       if (graph_.has_ended() || !fed_end_) return false;
       if (const kiln_picture* picture = source_.Next()) {
         graph_.Send(FrameFor(*picture));
-        fed_end_ = source_.time().end() - fed_start_;
+        fed_end_ = std::max(*fed_end_, source_.time().end() - fed_start_);
       } else {
         graph_.Close(*std::exchange(fed_end_, std::nullopt));
       }

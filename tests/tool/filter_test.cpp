@@ -185,6 +185,26 @@ TEST_F(Filter, AConstantRateRepeatsAndDropsAsFfmpegDoes) {
   EXPECT_TRUE(SoundOf("ntsc.mxf", 0, "-t 1") == SoundOf("phone.mp4", 0, "-af atrim=0.1:1.1"));
 }
 
+TEST_F(Filter, AClipShorterThanAFrameOfTheNewRateStillGivesOne) {
+  Ffmpeg(Pictures("120") + "-frames:v 1 in.mov");
+  Must("framekiln encode in.mov -o out.mov --constant-rate 24");
+  EXPECT_EQ(Probe("out.mov", "stream=r_frame_rate,nb_frames"), "24/1 1");
+}
+
+TEST_F(Filter, WhatCameBeforeAChangeOrACutIsKept) {
+  MakeVideo("a.h264", "", "96x64");
+  MakeVideo("b.h264", "", "64x64");
+  MakeVideo("whole.y4m");
+  Must("cat a.h264 b.h264 > in.h264 && head -c -100 whole.y4m > cut.y4m");
+  for (const std::string options : {"--filter tmix", "--size 32x"}) {
+    EXPECT_THAT(Sh("framekiln encode in.h264 -fo out.mov " + options),
+                Exits(1, "give --start 5 for the rest"));
+    EXPECT_EQ(FrameCount("out.mov"), 5);
+    EXPECT_THAT(Sh("framekiln encode - -fo out.mov < cut.y4m " + options), Exits(1, "is cut off"));
+    EXPECT_EQ(FrameCount("out.mov"), 4);
+  }
+}
+
 TEST_F(Filter, TimeIsKeptFarIntoAClip) {
   Ffmpeg("-f lavfi -i color=s=16x16:r=1:d=4000 -c:v ffv1 -metadata timecode=00:00:00:00 in.mkv");
   Must("framekiln encode in.mkv -o out.mov --start 3998 --constant-rate 25");

@@ -150,6 +150,14 @@ TEST_F(Labels, PremultipliedAlphaIsStraightenedOrItsFlagKept) {
     EXPECT_EQ(Info("out.mov")["alpha_mode"], "premultiplied");
     for (const std::string output : {"out.mkv", "4.png"})
       EXPECT_THAT(LastPixel(output), IsColor(255, 128, 0, 128)) << codec << output;
+
+    for (const std::string edit : {"--size half", "--size 40x", "--filter hflip"}) {
+      Must("framekiln encode in.mov -fo edit.mov " + edit +
+           " && framekiln encode in.mov -fo opaque.mov --alpha none " + edit);
+      EXPECT_FALSE(Info("edit.mov").contains("alpha_mode")) << codec << edit;
+      EXPECT_THAT(LastPixel("edit.mov"), IsColor(255, 128, 0, 128)) << codec << edit;
+      EXPECT_THAT(LastPixel("opaque.mov"), IsColor(128, 64, 0)) << codec << edit;
+    }
   }
 }
 
