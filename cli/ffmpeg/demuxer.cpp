@@ -4,7 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "ffmpeg/container.hpp"
 #include "ffmpeg/labels.hpp"
 #include "ffmpeg/pulldown.hpp"
 #include "input/matroska_header.hpp"
@@ -30,8 +29,6 @@ constexpr size_t kMostPacketsToFindOrigin = 1000;
 constexpr int64_t kLongestPriming = AV_TIME_BASE / 5;
 // A stated duration may count a last packet whose own length is not stated.
 constexpr double kSecondsOfSlack = 0.25;
-
-bool IsSound(const AVStream* track) { return track->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
 
 // An animated AVIF also has its first picture as a still, and each is followed by its alpha.
 AVStream& FindHeifPictures(const AVFormatContext& container, const std::string& name) {
@@ -62,6 +59,14 @@ Demuxer::Demuxer(std::unique_ptr<InputFile> file, std::unique_ptr<MovieFile> mov
   if (clip_.container == "matroska") ReadMatroskaLabels(file_->header(), video_->index, clip_);
   if (movie_ && std::cmp_equal(movie_->info().id, video_->id)) movie_->DescribePictures(clip_);
   color_ = ReadY4mColor(file_->header());
+}
+
+Demuxer::Demuxer(std::unique_ptr<InputFile> file, const RawLayout& layout, uint64_t max_pixels)
+    : file_(std::move(file)),
+      io_(file_->OpenAvio()),
+      input_(OpenRawPictures(*file_, *io_, layout, max_pixels)) {
+  clip_.name = file_->name();
+  Describe(FindMainVideo(*input_, clip_.name), false);
 }
 
 Demuxer::Demuxer(const std::string& pattern, uint64_t max_pixels) {
@@ -148,11 +153,7 @@ void Demuxer::DescribeSound(const AVStream& stream, bool decodes_sound) {
   SoundInfo& info = clip_.sound.emplace_back(
       DescribeSoundOf(parameters, is_known ? SpeakersOf(*same) : Speakers()));
   info.codec = avcodec_get_name(stream.codecpar->codec_id);
-  info.tags = TagsOf(stream.metadata);
-  const auto is_default = [](const AVStream* track) {
-    return IsSound(track) && (track->disposition & AV_DISPOSITION_DEFAULT) != 0;
-  };
-  info.is_disabled = !is_default(&stream) && std::ranges::any_of(TracksOf(*input_), is_default);
+  LabelSound(*input_, stream, info);
   if (!decodes_sound || !info.is_readable()) return;
   if (is_cut_by_library) {
     sound_.emplace_back(parameters, info, clip_,

@@ -4,6 +4,12 @@
 
 namespace kiln::cli {
 
+// Throws a UsageError for an option of the other codec's.
+void CheckOptionsSuit(kiln_codec codec, const EncodeOptions& asked);
+
+// Whether a stream with these options would have the alpha of such pictures.
+bool KeepsAlpha(kiln_codec codec, const Clip& clip, const Options& options);
+
 // An encoder with the stream and the budget that suit a clip.
 class ClipEncoder {
  public:
@@ -11,6 +17,7 @@ class ClipEncoder {
 
   [[nodiscard]] const kiln_stream_info& stream() const { return stream_; }
   [[nodiscard]] const Encoder& encoder() const { return encoder_; }
+  [[nodiscard]] size_t budget() const { return budget_; }
 
   // What the first picture fixes for an output of this --format.
   [[nodiscard]] FixedByOutput FixedFor(const Clip& clip, const Options& options,
