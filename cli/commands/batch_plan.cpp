@@ -67,7 +67,9 @@ class Planner {
 
   BatchPlan Finish() && {
     if (options_.output.format != "null") RefuseClashes();
-    std::ranges::stable_sort(plan_.jobs, std::greater(), &BatchJob::input_bytes);
+    std::ranges::sort(plan_.jobs, [](const BatchJob& a, const BatchJob& b) {
+      return a.input_bytes != b.input_bytes ? a.input_bytes > b.input_bytes : a.input < b.input;
+    });
     return std::move(plan_);
   }
 

@@ -41,8 +41,10 @@ FileError TimecodeMark::Missed(FrameTime last) const {
 void CheckImageNumbers(const InputOptions& options) {
   const bool has_numbers = options.start > 0 || options.end;
   if (!has_numbers || !NamesNumberedImages(options.path)) return;
-  const auto [first, count] = FindSequence(options.path);
-  const auto refuse = [&, first = first, count = count](const char* option, int64_t number) {
+  const SequenceNumbers numbers = FindSequence(options.path);
+  const int first = numbers.first;
+  const int count = numbers.count;
+  const auto refuse = [&](const char* option, int64_t number) {
     throw FileError(options.path,
                     "has only {}, and {} counts them from 0, not by the numbers in their names; "
                     "for {} give {} {}",
