@@ -9,10 +9,11 @@
  *            slice is filled from its surroundings, and kiln_decode returns KILN_ERROR_DAMAGED.
  * Scrubbing. Give kiln_decode a picture of half or a quarter of the stream's width and height,
  *            rounded up, and it skips the high frequencies. The size may change with every frame.
- * Encoding.  The stream's profile decides the subsampling. Without one it is 4444 for 4:4:4 or for
- *            alpha, and otherwise HQ. Alpha needs a 4444 profile and the stream's alpha_depth. A
- *            frame is interlaced if the stream or the picture is, and must then have an even
- *            height. Full-range pictures are converted to limited range.
+ *            A decoder that has a crop scales from the smallest of these sizes that is large
+ * enough. Encoding.  The stream's profile decides the subsampling. Without one it is 4444 for 4:4:4
+ * or for alpha, and otherwise HQ. Alpha needs a 4444 profile and the stream's alpha_depth. A frame
+ * is interlaced if the stream or the picture is, and must then have an even height. Full-range
+ * pictures are converted to limited range.
  */
 #ifndef FRAMEKILN_PRORES_H
 #define FRAMEKILN_PRORES_H

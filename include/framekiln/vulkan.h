@@ -92,11 +92,11 @@ typedef struct kiln_vulkan_image {
 
 typedef struct kiln_vulkan_picture {
   uint32_t struct_size;
-  /* Planar or semi-planar in the stream's subsampling, RGBA, BGRA or RGB10A2. ProRes also takes
-   * other subsamplings, a plane of alpha, and RGBA16, whose image may hold half floats, with 1 for
-   * the highest code. In a buffer it takes every format. */
+  /* Planar or semi-planar in the stream's subsampling, RGBA, BGRA or RGB10A2. ProRes, and either
+   * codec with a crop, also takes other subsamplings, a plane of alpha, grey, and RGBA in 16 bits
+   * or in floats, and in a buffer every format. */
   kiln_pixel_format format;
-  /* The stream's, or less where prores.h allows. The images may be larger. */
+  /* The stream's, unless there is a crop or prores.h allows less. The images may be larger. */
   uint32_t width;
   uint32_t height;
   /* Encoding reads it, and decoding sets it. PyroWave's Y'CbCr must have the stream's matrix and

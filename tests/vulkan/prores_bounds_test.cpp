@@ -51,34 +51,54 @@ Buffer HostileFrame(uint32_t seed) {
   return frame.Write();
 }
 
-TEST(VulkanProresBounds, HostileFramesAreDecodedInsideTheBuffersAndSpoilTheSameSlicesAsOnTheCpu) {
-  Client client(Client::Checks::kBufferBounds);
-  const Context context = client.MakeContext(/*takes_all_prores=*/true);
-  uint32_t seed = 0;
-  // One format for each way in which kernels lay out a row.
-  for (const auto& [format, reduction] : {std::pair{Planar(KILN_CHROMA_444, 12, true), 1},
-                                          {Planar(KILN_CHROMA_422, 10, true), 4},
-                                          {KILN_FORMAT_NV12, 1},
-                                          {KILN_FORMAT_V210, 1},
-                                          {KILN_FORMAT(KILN_LAYOUT_RGB, 8), 4},
-                                          {KILN_FORMAT_RGBA16, 1}}) {
-    Decoder on_gpu(context, ProresStream(kWidth, kHeight));
+class VulkanProresBounds : public testing::Test {
+ protected:
+  void DecodeHostileFrames(int count, Image image, std::optional<kiln_rectangle> crop = {}) {
+    Decoder on_gpu(context_, ProresStream(kWidth, kHeight));
     Decoder on_cpu(Context(), ProresStream(kWidth, kHeight));
-    Image image(format, (kWidth + reduction - 1) / reduction,
-                (kHeight + reduction - 1) / reduction);
-    for (int i = 0; i < 12; ++i) {
+    on_gpu.SetCrop(crop);
+    on_cpu.SetCrop(crop);
+    for (int i = 0; i < count; ++i) {
       // Of allocated memory the kernels see only as much as the frame has.
-      const Buffer frame = HostileFrame(++seed);
+      const Buffer frame = HostileFrame(++seed_);
       void* memory = nullptr;
-      Check(kiln_memory_allocate(context.get(), frame.size(), &memory));
+      Check(kiln_memory_allocate(context_.get(), frame.size(), &memory));
       const std::span exact(static_cast<uint8_t*>(memory), frame.size());
       std::ranges::copy(frame, exact.begin());
       EXPECT_EQ(on_gpu.DecodeDespiteDamage(exact, image), on_cpu.DecodeDespiteDamage(frame, image))
-          << seed;
-      kiln_memory_release(context.get(), memory);
-      ASSERT_THAT(client.reports(), testing::IsEmpty()) << seed;
+          << seed_;
+      kiln_memory_release(context_.get(), memory);
+      ASSERT_THAT(client_.reports(), testing::IsEmpty()) << Describe(image.format).name << seed_;
     }
   }
+
+  Client client_{Client::Checks::kBufferBounds};
+  Context context_ = client_.MakeContext(/*takes_all_prores=*/true);
+  uint32_t seed_ = 0;
+};
+
+TEST_F(VulkanProresBounds, HostileFramesAreDecodedInsideTheBuffersAndSpoilTheSameSlicesAsOnTheCpu) {
+  for (const auto& [format, reduction] : {std::pair{Planar(KILN_CHROMA_444, 12, true), 1},
+                                          {Planar(KILN_CHROMA_422, 10, true), 4},
+                                          {KILN_FORMAT_V210, 1},
+                                          {KILN_FORMAT(KILN_LAYOUT_RGB, 8), 4}}) {
+    DecodeHostileFrames(
+        18, {format, (kWidth + reduction - 1) / reduction, (kHeight + reduction - 1) / reduction});
+  }
+}
+
+// Depths that share the size of their samples share their kernels too.
+TEST_F(VulkanProresBounds, HostileFramesStayInsideEveryLayoutAtEverySizeOfSample) {
+  for (const kiln_pixel_format format : PixelFormats()) {
+    const kiln_format_info info = Describe(format);
+    if (info.bit_depth % 8 == 0 || info.next >> 8 != format >> 8)
+      DecodeHostileFrames(1, {format, kWidth, kHeight});
+  }
+}
+
+TEST_F(VulkanProresBounds, HostileFramesAreScaledInsideTheBuffers) {
+  DecodeHostileFrames(4, {KILN_FORMAT_RGBA, 7, 5}, {{0, 0, kWidth, kHeight}});
+  DecodeHostileFrames(4, {KILN_FORMAT_YUV420P, kWidth + 131, 3}, {{3, 0, kWidth - 3, kHeight}});
 }
 
 }  // namespace

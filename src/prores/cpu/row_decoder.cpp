@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include <hwy/cache_control.h>
+
 #include "prores/cpu/concealment.hpp"
 #include "prores/syntax/alpha.hpp"
 
 namespace kiln::prores {
 namespace {
+
+constexpr int kSlicesAhead = 16;
 
 // The last line repeats.
 template <int kSide>
@@ -102,12 +106,16 @@ void RowDecoder::ConcealSlice(const DecodeJob& job, const FrameIndex::Picture& p
 void RowDecoder::AddSlice(const DecodeJob& job, const FrameIndex::Picture& picture, int row,
                           int column) {
   const int number = picture.first_slice + row * picture.grid.slices_per_row() + column;
+  // A reduced picture reads only the start of each string, which the hardware cannot foresee.
+  if (number + kSlicesAhead < job.frame.slice_count())
+    hwy::Prefetch(job.frame.SliceBytes(number + kSlicesAhead).data());
   Slice slice;
   job.faults[number] = job.frame.ReadSlice(number, slice);
   if (job.faults[number] != nullptr) return;
 
   const Range columns = picture.grid.ColumnsOf(column);
   for (int c = 0; c < kColorComponents; ++c) {
+    hwy::Prefetch(slice.strings[c].data());
     strings_.push_back(
         {.bytes = slice.strings[c],
          .blocks = columns.size() * BlocksPerMacroblock(job.frame.header().chroma, c),

@@ -19,6 +19,10 @@ export type PixelFormat =
   | 'rgba64'
   | 'bgra'
   | 'bgra64'
+  | 'bgr24'
+  | 'bgr48'
+  | `gray${Depth}`
+  | `${'rgb' | 'bgr' | 'rgba'}f${16 | 32}`
   | 'x2bgr10';
 
 export type Bytes = ArrayBufferLike | ArrayBufferView;
