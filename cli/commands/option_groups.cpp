@@ -289,7 +289,7 @@ void AddDecodeOptions(CLI::App& decode, Options& options) {
   decode.footer(kDecodeExamples);
   AddReading(decode, options);
   AddWriting(decode, options, "A .y4m or .yuv file, or images such as out/%06d.png",
-             {"y4m", "raw", "png", "tiff", "dpx", "null"});
+             {"y4m", "raw", "png", "tiff", "dpx", "jpg", "exr", "null"});
   AddPixelFormat(decode, options);
   AddEdits(decode, options.input.edits);
   AddLink(decode, options.input.link);
