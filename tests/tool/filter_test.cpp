@@ -120,15 +120,17 @@ TEST_F(Filter, TheRecipeToneMaps) {
              "-vf setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc=smpte2084 "
              "-x265-params log-level=none:max-cll=400,100");
   ASSERT_TRUE(Info("hdr.mov").contains("light_levels"));
-  RunRecipe("Tone-map HDR to SDR");
+  const bool has_zimg = Sh("ffmpeg -v error -filters | grep -c ' zscale '").status == 0;
+  RunRecipe(has_zimg ? "Tone-map HDR to SDR" : "Tone-map without zimg");
   EXPECT_EQ(Probe("sdr.mov", "stream=color_space,color_transfer,color_primaries"),
             "bt709 bt709 bt709");
   EXPECT_FALSE(Info("sdr.mov").contains("light_levels"));
-  EXPECT_GT(
-      PsnrAgainst("sdr.mov", "hdr.mov",
-                  "scale=96:64,zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,"
-                  "tonemap=hable:desat=0,zscale=t=bt709:m=bt709:r=limited,format=yuv422p10le"),
-      32);
+  const std::string graph =
+      has_zimg
+          ? "zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
+            "zscale=t=bt709:m=bt709:r=limited,format=yuv422p10le"
+          : "scale=out_transfer=bt709:out_primaries=bt709:out_color_matrix=bt709:intent=perceptual";
+  EXPECT_GT(PsnrAgainst("sdr.mov", "hdr.mov", "scale=96:64," + graph), 32);
 }
 
 TEST_F(Filter, TheRecipeDeinterlaces) {
