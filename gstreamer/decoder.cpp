@@ -85,7 +85,7 @@ class DecoderElement {
     if (!decoder_ || stream.width != stream_.width || stream.height != stream_.height ||
         (codec_.id == KILN_CODEC_PYROWAVE && stream.chroma != stream_.chroma)) {
       output_.reset();
-      decoder_.emplace(properties.MakeContext(), stream);
+      decoder_.emplace(properties.MakeContext(stream.codec), stream);
       stream_ = stream;
     }
     const kiln_decoder_info found = decoder_->Describe(bytes);

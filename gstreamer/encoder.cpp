@@ -48,7 +48,7 @@ class EncoderElement {
       stream_.profile = ChooseProfile(Fit(stream_, ShapeOf(info)).profile);
     stream_ = Fit(stream_, ShapeOf(info));
     encoder_.emplace(
-        properties.MakeContext(), stream_,
+        properties.MakeContext(stream_.codec), stream_,
         kiln_encoder_options{.effort = static_cast<kiln_effort>(properties[Properties::kEffort]),
                              .max_block_size = properties[Properties::kPacketSize]});
     has_caps_ = false;

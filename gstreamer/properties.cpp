@@ -74,9 +74,11 @@ void Properties::Get(guint id, GValue* value) const {
   }
 }
 
-Context Properties::MakeContext() const {
-  return Context(
-      {.backend = static_cast<kiln_backend>((*this)[kDevice]), .threads = (*this)[kThreads]});
+Context Properties::MakeContext(kiln_codec codec) const {
+  auto backend = static_cast<kiln_backend>((*this)[kDevice]);
+  // Opening a GPU is slow, and left to itself the library codes ProRes in memory on the CPU.
+  if (backend == KILN_BACKEND_AUTO && codec == KILN_CODEC_PRORES) backend = KILN_BACKEND_CPU;
+  return Context({.backend = backend, .threads = (*this)[kThreads]});
 }
 
 const char* VariantOf(kiln_profile profile) { return kProfiles[profile].value_nick; }

@@ -28,7 +28,7 @@ class Properties {
   void Get(guint id, GValue* value) const;
   [[nodiscard]] uint32_t operator[](Id id) const { return values_[id]; }
 
-  [[nodiscard]] Context MakeContext() const;
+  [[nodiscard]] Context MakeContext(kiln_codec codec) const;
 
  private:
   std::array<std::atomic<uint32_t>, kEnd> values_{};  // Zero is each one's default.

@@ -11,17 +11,24 @@ constexpr int64_t kMaxPixels = int64_t{1} << 27;
 // A workgroup's time grows with the square of this, and lavapipe ends long loops early.
 constexpr int kMaxShrink = 64;
 
+bool IsTooLarge(Size source, Size target) {
+  return std::max({source.width, source.height, target.width, target.height}) > kMaxSide ||
+         int64_t{source.width} * source.height + int64_t{target.width} * target.height > kMaxPixels;
+}
+
+bool ShrinksOver(int ratio, Size crop, Size target) {
+  return crop.width > ratio * target.width || crop.height > ratio * target.height;
+}
+
 void CheckLimits(const Scaling& scaling) {
   const Size source = scaling.source().size;
   const Size target = scaling.target();
-  if (std::max({source.width, source.height, target.width, target.height}) > kMaxSide ||
-      int64_t{source.width} * source.height + int64_t{target.width} * target.height > kMaxPixels) {
+  if (IsTooLarge(source, target)) {
     Fail(KILN_ERROR_OVER_LIMIT, "scaling ", source.width, "x", source.height, " to ", target.width,
          "x", target.height, " is too large for the GPU; the CPU can do it");
   }
   const Size crop = SizeOf(scaling.source().crop);
-  const int most = kMaxShrink * scaling.source().reduction;
-  if (crop.width > most * target.width || crop.height > most * target.height) {
+  if (const int most = kMaxShrink * scaling.source().reduction; ShrinksOver(most, crop, target)) {
     Fail(KILN_ERROR_OVER_LIMIT, "the GPU cannot shrink ", crop.width, "x", crop.height, " to ",
          target.width, "x", target.height, ", which is over ", most, " times; the CPU can");
   }
@@ -38,6 +45,12 @@ Conversion WithAlphaIn16Bits(Conversion conversion, const PixelFormat& format) {
 }
 
 }  // namespace
+
+bool IsScaledByKernels(const PictureView& picture, Size source, Size target) {
+  if (!picture.crop) return false;
+  return picture.images != nullptr ||
+         !(IsTooLarge(source, target) || ShrinksOver(kMaxShrink, SizeOf(*picture.crop), target));
+}
 
 Scaler::Scaler(const Scaling& scaling)
     : scaling_(scaling),

@@ -5,6 +5,10 @@
 
 namespace kiln::gpu {
 
+// False without a crop, and for a picture in memory that is beyond the kernel, which the CPU can
+// scale instead.
+bool IsScaledByKernels(const PictureView& picture, Size source, Size target);
+
 // The steps that crop and scale a picture: one kernel filters it into planes of floats of the
 // target's size, and the converter makes the target from those.
 class Scaler {

@@ -9,9 +9,8 @@ constexpr size_t kWordBytes = 4;
 
 }  // namespace
 
-void DevicePicture::Open(const PictureView& picture, PixelFormat format,
+void DevicePicture::Open(const PictureView& picture, const PictureView& shape,
                          const std::optional<Conversion>& conversion, uint32_t scratch_words) {
-  const PictureView shape{format, picture.width, picture.height};
   Frame& frame = frame_.emplace(Frame{picture, shape, conversion, PlaneWords(shape, 0)});
   if (picture.images != nullptr && conversion) {
     Fail(KILN_ERROR_UNSUPPORTED,
@@ -31,6 +30,7 @@ void DevicePicture::Open(const PictureView& picture, PixelFormat format,
                    direction_ == Direction::kIntoBuffer ? Placement::kUpload : Placement::kHost,
                    Use::kCopies);
   frame.staged = shape.PackedAt(staging_.data(), kWordBytes);
+  if (direction_ == Direction::kOutOfBuffer) frame.staged.crop = picture.crop;
 }
 
 ImageBindings DevicePicture::Bindings() const {
@@ -82,7 +82,7 @@ void DevicePicture::FinishDownload() {
 
 void DevicePicture::CopyOnCpu(const PictureView& from, const PictureView& to) {
   if (frame_->conversion) {
-    copier_.Convert(from, *frame_->conversion, to);
+    copier_.Convert(from, *frame_->conversion, to, from.crop ? from.field_count() : 1);
   } else {
     copier_.Copy(from, to);
   }

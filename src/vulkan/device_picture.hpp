@@ -21,9 +21,13 @@ class DevicePicture {
   DevicePicture(const Device& device, Cpu& cpu, Direction direction)
       : device_(device), direction_(direction), copier_(cpu) {}
 
-  // Starts a frame whose kernels see `picture` in `format`, with scratch_words after its planes.
-  // A conversion, where given, is what the CPU must do between the two.
-  void Open(const PictureView& picture, PixelFormat format,
+  // Starts a frame whose kernels see `picture` as it is, with scratch_words after its planes.
+  void Open(const PictureView& picture, uint32_t scratch_words) {
+    Open(picture, {picture.format, picture.width, picture.height}, std::nullopt, scratch_words);
+  }
+  // The same where they see `shape`. A conversion, where given, is what the CPU must do between the
+  // two, along with the picture's crop.
+  void Open(const PictureView& picture, const PictureView& shape,
             const std::optional<Conversion>& conversion, uint32_t scratch_words);
 
   [[nodiscard]] const Buffer& buffer() const { return buffer_.get(); }

@@ -37,6 +37,29 @@ TEST_P(Allocation, NoneOnceWarmWhateverTheBudget) {
   }
 }
 
+TEST_P(Allocation, NoneOnceWarmWhileACropMoves) {
+  Image source = MakeImage(KILN_FORMAT_YUV420P, 320, 272);
+  Image decoded(KILN_FORMAT_YUV420P, 100, 60);
+  for (const kiln_codec codec : {KILN_CODEC_PYROWAVE, KILN_CODEC_PRORES}) {
+    const kiln_stream_info stream{.codec = codec, .width = 160, .height = 96};
+    Encoder encoder(context_, stream);
+    Decoder decoder(context_, stream);
+    Buffer buffer(5000);
+    const auto pan = [&] {
+      for (uint32_t x = 0; x < 8; ++x) {
+        source.crop = {x, x, 300, 200};
+        decoder.SetCrop({{x, x, 150, 80}});
+        decoder.Decode(encoder.Encode(source, buffer, {.budget = buffer.size()}), decoded);
+        Check(kiln_picture_convert(context_.get(), &source, &decoded));
+      }
+    };
+    pan();
+    const AllocationCounter allocations(context_);
+    pan();
+    EXPECT_EQ(allocations.count(), 0);
+  }
+}
+
 TEST_P(Allocation, NoneInAThousandFramesOverALossyLink) {
   const kiln_stream_info stream = PyrowaveStream(128, 128);
   const Image source = MakeImage(KILN_FORMAT_NV12, 128, 128);

@@ -176,16 +176,27 @@ TEST(CodedScalingRules, AStreamWithoutASizeGetsTheCrops) {
             std::tuple(31U, 20U, KILN_CHROMA_444));
 }
 
-TEST(CodedScalingRules, BadCropsAndVulkansLimitAreRefusedByName) {
-  const Image picture = MakeImage(KILN_FORMAT_YUV420P, 400, 48);
-  const kiln_stream_info stream = PyrowaveStreamOf(picture);
-  const Buffer frame = Encode(Context(), stream, picture);
-  Decoder decoder(ContextFor(kVulkan), stream);
+TEST(CodedScalingRules, ADecoderRefusesACropOutsideItsFrames) {
+  Decoder decoder(Context(), PyrowaveStream(400, 48));
   EXPECT_THAT([&] { decoder.SetCrop({{0, 9, 40, 40}}); },
               FailsWith(KILN_ERROR_INVALID_ARGUMENT, "40x40+0+9 does not lie inside"));
-  decoder.SetCrop({{0, 0, 400, 48}});
-  Image tiny(KILN_FORMAT_RGBA, 6, 6);
-  EXPECT_THAT([&] { decoder.Decode(frame, tiny); },
+}
+
+TEST(CodedScalingRules, BeyondVulkansRatioPyrowaveInMemoryIsScaledByTheCpuAndProresIsRefused) {
+  const Context context = ContextFor(kVulkan);
+  Image picture = MakeImage(KILN_FORMAT_YUV420P, 600, 48);
+  const Buffer frame = Encode(context, PyrowaveStreamOf(picture), picture);
+  picture.crop = {0, 0, 600, 48};
+  Decoder decoder(context, PyrowaveStreamOf(picture));
+  decoder.SetCrop(picture.crop);
+  Image tiny(KILN_FORMAT_YUV420P, 8, 6);
+  decoder.Decode(frame, tiny);
+  EXPECT_TRUE(IsScaledFrom(tiny, picture, picture.crop, 1));
+
+  const kiln_stream_info stream = PyrowaveStreamOf(tiny);
+  EXPECT_TRUE(IsScaledFrom(Decode(context, stream, Encode(context, stream, picture)), picture,
+                           picture.crop, 1));
+  EXPECT_THAT([&] { Encode(context, StreamFor(KILN_CODEC_PRORES, picture, 8, 6), picture); },
               FailsWith(KILN_ERROR_OVER_LIMIT, "over 64 times"));
 }
 

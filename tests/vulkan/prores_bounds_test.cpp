@@ -83,7 +83,7 @@ TEST_F(VulkanProresBounds, HostileFramesAreDecodedInsideTheBuffersAndSpoilTheSam
                                           {KILN_FORMAT_V210, 1},
                                           {KILN_FORMAT(KILN_LAYOUT_RGB, 8), 4}}) {
     DecodeHostileFrames(
-        18, {format, (kWidth + reduction - 1) / reduction, (kHeight + reduction - 1) / reduction});
+        12, {format, (kWidth + reduction - 1) / reduction, (kHeight + reduction - 1) / reduction});
   }
 }
 

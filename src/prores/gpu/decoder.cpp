@@ -53,7 +53,7 @@ class GpuDecoder final : public DecoderBackend {
     Slot& slot = slots_.Next(device_, cpu_);
     Retire(slot);
     slot.Reserve(device_, plan);
-    slot.picture.Open(picture, picture.format, std::nullopt, plan.scratch_words());
+    slot.picture.Open(picture, plan.scratch_words());
     slot.frame.Open(job.frame.frame(), slot.picture.keeps_frame());
     plan.WriteTables(slot.frame.lead(), slot.tables.data());
     timer.EndStage("upload");

@@ -130,13 +130,13 @@ class GpuEncoder final : public FrameEncoder, QueuedEncoder {
   gpu::Source OpenPicture(const PictureView& picture, const FrameHeader& header) {
     const Conversion conversion = settings_.ConversionFor(picture, header);
     if (!picture.crop) {
-      picture_.Open(picture, picture.format, std::nullopt, 0);
+      picture_.Open(picture, 0);
       return {picture_.ForKernels(), conversion, header.picture_count()};
     }
     const PictureView planes{PixelFormat::Planar(header.chroma, 16, header.alpha_depth != 0),
                              header.width, header.height, header.color};
     const gpu::InputScaler scaler(picture, header.picture_count(), conversion, planes);
-    picture_.Open(picture, picture.format, std::nullopt, scaler.scratch_words());
+    picture_.Open(picture, scaler.scratch_words());
     return {scaler.AddSteps(picture_.ForKernels(), steps_), settings_.ConversionFor(planes, header),
             header.picture_count()};
   }

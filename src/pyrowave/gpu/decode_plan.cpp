@@ -28,11 +28,12 @@ DecodePlan::DecodePlan(const Geometry& geometry, const OutputPlan& output,
                        const PictureView& picture)
     : geometry_(geometry),
       output_(output),
-      wanted_(picture.format),
+      picture_(picture),
       target_(TargetFor(output, picture)),
       conversion_(output.rounded(), target_.space) {
-  if (picture.crop)
-    scaler_.emplace(output.ScalingFrom(target_.space, geometry.scratch_shape().size(), picture));
+  const Size frame = geometry.scratch_shape().size();
+  if (gpu::IsScaledByKernels(picture, frame, picture.size()))
+    scaler_.emplace(output.ScalingFrom(target_.space, frame, picture));
 }
 
 DecodePlan::Target DecodePlan::TargetFor(const OutputPlan& output, const PictureView& picture) {
@@ -46,8 +47,13 @@ DecodePlan::Target DecodePlan::TargetFor(const OutputPlan& output, const Picture
   return {kToPlanes, PixelFormat::Planar(chroma, wanted.depth()), output.picture};
 }
 
+PictureView DecodePlan::shape() const {
+  if (picture_.crop && !scaler_) return geometry_.scratch_shape();
+  return {scaler_ ? picture_.format : target_.format, picture_.width, picture_.height};
+}
+
 std::optional<Conversion> DecodePlan::ConversionOnCpu() const {
-  if (format() == wanted_) return std::nullopt;
+  if (scaler_ || (target_.format == picture_.format && !picture_.crop)) return std::nullopt;
   return Conversion(target_.space, output_.picture);
 }
 

@@ -17,8 +17,8 @@ class DecodePlan {
  public:
   DecodePlan(const Geometry& geometry, const OutputPlan& output, const PictureView& picture);
 
-  // What the kernels write, and what the CPU must do to that if it is not the picture's format.
-  [[nodiscard]] PixelFormat format() const { return scaler_ ? wanted_ : target_.format; }
+  // What the kernels write, and what the CPU must do to that if it is not the picture.
+  [[nodiscard]] PictureView shape() const;
   [[nodiscard]] std::optional<Conversion> ConversionOnCpu() const;
   // What they need after the picture in its buffer.
   [[nodiscard]] uint32_t scratch_words() const;
@@ -38,7 +38,7 @@ class DecodePlan {
 
   const Geometry& geometry_;
   const OutputPlan& output_;
-  PixelFormat wanted_;
+  const PictureView& picture_;
   Target target_;
   Conversion conversion_;
   std::optional<gpu::Scaler> scaler_;

@@ -55,7 +55,7 @@ class GpuDecoder final : public DecoderBackend {
     timer.EndStage("upload");
 
     const DecodePlan plan(geometry_, output, picture);
-    picture_.Open(picture, plan.format(), plan.ConversionOnCpu(), plan.scratch_words());
+    picture_.Open(picture, plan.shape(), plan.ConversionOnCpu(), plan.scratch_words());
     Record(plan, slot);
     slot.commands.Submit(timer);
     if (picture_.is_queued()) {

@@ -29,6 +29,8 @@ struct Input {
   bool is_in_views = false;
 };
 
+bool Gathers(const PictureView& picture) { return IsWordRgb(picture.format) && !picture.crop; }
+
 // What one frame in flight needs for itself.
 struct Slot {
   static constexpr uint32_t kNotRun = UINT32_MAX;
@@ -74,8 +76,10 @@ class GpuEncoder final : public EncoderBackend {
     StoreLittle(slot.result.data(), Slot::kNotRun);
 
     plan_.Clear();
-    const Input input = job.picture.crop ? OpenAndScale(job) : OpenPicture(job);
-    if (IsWordRgb(job.picture.format) && !job.picture.crop) AddGather(job, input);
+    const bool scales =
+        gpu::IsScaledByKernels(job.picture, job.picture.size(), geometry_.scratch_shape().size());
+    const Input input = scales ? OpenAndScale(job) : OpenPicture(job);
+    if (Gathers(job.picture)) AddGather(job, input);
     for (int level = 0; level < kLevels; ++level) AddLevel(level, input);
     plan_.EndStage("transform");
     AddCoding(job);
@@ -127,16 +131,16 @@ class GpuEncoder final : public EncoderBackend {
   Input OpenPicture(const EncodeJob& job) {
     const PixelFormat format = job.picture.format;
     const Conversion direct(job.source, job.transform);
-    if (direct.KeepsSites()) {
-      picture_.Open(job.picture, format, std::nullopt, 0);
+    if (direct.KeepsSites() && !job.picture.crop) {
+      picture_.Open(job.picture, 0);
       return {format, picture_.planes(), direct, picture_.has_views()};
     }
     const SampleSpace scratch = ScratchSpace(job.transform);
-    const bool gathers = IsWordRgb(format);
+    const bool gathers = Gathers(job.picture);
     if (gathers) {
-      picture_.Open(job.picture, format, std::nullopt, geometry_.ScratchPlanes(0).end);
+      picture_.Open(job.picture, geometry_.ScratchPlanes(0).end);
     } else {
-      picture_.Open(job.picture, geometry_.scratch_format(), Conversion(job.source, scratch), 0);
+      picture_.Open(job.picture, geometry_.scratch_shape(), Conversion(job.source, scratch), 0);
     }
     return {geometry_.scratch_format(),
             geometry_.ScratchPlanes(gathers ? picture_.planes().end : 0),
@@ -147,7 +151,7 @@ class GpuEncoder final : public EncoderBackend {
     const SampleSpace scratch = ScratchSpace(job.transform);
     const gpu::InputScaler scaler(job.picture, job.picture.field_count(), {job.source, scratch},
                                   geometry_.scratch_shape());
-    picture_.Open(job.picture, job.picture.format, std::nullopt, scaler.scratch_words());
+    picture_.Open(job.picture, scaler.scratch_words());
     return {geometry_.scratch_format(), scaler.AddSteps(picture_.ForKernels(), plan_).words,
             Conversion(scratch, job.transform)};
   }
