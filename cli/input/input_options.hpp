@@ -16,12 +16,6 @@ inline constexpr std::string_view kNoSound = "none";
 
 struct InputOptions {
   std::string path;
-  // Files of coded frames that follow it, and are read with it as one clip.
-  std::vector<std::string> later_paths;
-  // Whether it is a broken recording to repair, and for that a good clip of its recorder, or none.
-  bool salvages = false;
-  std::string like;
-
   // The range. An input that is open has turned the three options after these into these two
   // numbers, except that a pipe finds the timecode of its end only when it comes to it.
   int64_t start = 0;
@@ -42,6 +36,12 @@ struct InputOptions {
   std::string timecode;
   // Empty for the input's own sound, kNoSound, or a file that starts with the input's first frame.
   std::string sound;
+
+  // Files of coded frames that follow the input, and are read with it as one clip.
+  std::vector<std::string> later_paths;
+  // Whether the input is to be repaired, and for that a good clip of its recorder, or none.
+  bool salvages = false;
+  std::string like;
 
   // Without pictures, Skip passes through the frames, which can be counted or read as coded.
   bool reads_pictures = true;

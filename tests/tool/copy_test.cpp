@@ -67,7 +67,7 @@ TEST_F(Copying, PartsOfAClipJoinBackToItsEverySample) {
 }
 
 TEST_F(Copying, PartsOfAClipWithVariableTimingKeepTheirTimes) {
-  Ffmpeg(Pictures() + Noise(48000, 1.5) +
+  Ffmpeg(Pictures() + Noise(48000, 2) +
          "-vf 'settb=1/1000,setpts=N*40+N*N' -fps_mode passthrough -enc_time_base:v 1/1000 in.mp4");
   Must("framekiln encode in.mp4 -o whole.mov");
   Must(
