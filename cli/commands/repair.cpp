@@ -25,6 +25,11 @@ void NoteWhatWasLost(const Options& options, const VideoInput& input, const kiln
         "left out {} between the frames; if that is sound, give --like and a good clip from the "
         "same recorder",
         bytes);
+  } else if (input.clip().sound.empty()) {
+    Note(
+        "left out {} between the frames; sound can be found only if the good clip has it, and all "
+        "of it is PCM",
+        bytes);
   } else {
     Note(
         "left out {} that could not be told for frames or for PCM sound, first before frame {}; "

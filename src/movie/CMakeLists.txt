@@ -25,9 +25,12 @@ target_sources(kiln_objects PRIVATE
   reader.cpp
   relabel.cpp
   salvage/frame_scanner.cpp
+  salvage/indexed_reader.cpp
+  salvage/packet_order.cpp
   salvage/reader.cpp
   salvage/sound_finder.cpp
   salvage/sound_layout.cpp
+  salvage/unindexed_reader.cpp
   storage.cpp
   timecode.cpp
 )

@@ -171,6 +171,25 @@ TEST_F(Repairing, FfmpegsSoundAndTimecodeAreSavedWithAGoodClip) {
   }
 }
 
+TEST_F(Repairing, TracksWhosePacketsDoNotLineUpAreNeverMixed) {
+  const std::string sound = "-map 1 -map 2 -filter:a:1 asetnsamples=1365 -c:a pcm_s24le";
+  Record("good.mov", 2, 1, "24000/1001", sound);
+  Record("whole.mov", 20, 2, "24000/1001", sound);
+  Stop("whole.mov", "broken.mov", 0.9);
+  EXPECT_THAT(Must("framekiln repair broken.mov --like good.mov -o saved.mov"),
+              Not(HasSubstr("left out")));
+  ExpectStartOf("whole.mov", "broken.mov", 2, 0.05);
+
+  // A resampler's packets vary in length, so they are known only as far as the good clip goes.
+  const std::string resampled = "-map 1 -map 2 -ar:a:1 44100 -c:a pcm_s24le";
+  Record("good.mov", 3, 1, "24000/1001", resampled);
+  Record("whole.mov", 6, 2, "24000/1001", resampled);
+  Stop("whole.mov", "broken.mov", 0.9);
+  EXPECT_THAT(Must("framekiln repair broken.mov --like good.mov -fo saved.mov"),
+              HasSubstr("left out"));
+  ExpectStartOf("whole.mov", "broken.mov", 2, 2.6);
+}
+
 TEST_F(Repairing, ACamerasSoundIsSavedWhateverItsChunksAndPadding) {
   const std::string sound = "-map 1 -map 2 -c:a pcm_s24le";
   Record("good-source.mov", 2.002, 1, "30000/1001", sound);

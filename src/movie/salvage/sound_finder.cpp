@@ -23,7 +23,8 @@ bool SoundFinder::Add(const Gap& gap) {
 
   const std::vector<double> leads = layout_.LeadsAt(gap, positions_);
   const GapPattern& pattern = layout_.Nearest(gap, leads);
-  const std::optional<std::vector<SoundChunk>> chunks = layout_.Split(gap, pattern);
+  const std::optional<std::vector<SoundChunk>> chunks =
+      layout_.Split(gap, pattern, has_lost_place_ ? std::span<const double>() : leads);
   if (!chunks) {
     ++unknown_gaps_;
     has_lost_place_ = true;

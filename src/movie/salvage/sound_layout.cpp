@@ -21,8 +21,6 @@ constexpr uint64_t kHeaderSlackBytes = 1024;
 constexpr uint64_t kLeastAlignment = 64;
 // A chunk's length varies by this much where a frame does not last for whole samples.
 constexpr int64_t kRoundingSamples = 1;
-// Likewise, chunks share smaller divisors by chance.
-constexpr int64_t kLeastRoundUnit = 16;
 
 // The largest power of two that divides all the numbers whose bits these are.
 uint64_t LowestBit(uint64_t bits) { return bits & (~bits + 1); }
@@ -67,7 +65,11 @@ SoundLayout::SoundLayout(Reader& good) {
   }
   if (!has_patterns()) return;
   FindPadding(gaps, LowestBit(frame_offset_bits));
+  for (const GapPattern& pattern : patterns_)
+    largest_gap_ = std::max(largest_gap_, pattern.gap.size);
   FindRounds();
+  if (round_order_.empty() && most_padding_ == 0)
+    packet_order_ = PacketOrder::Find(tracks_, patterns_);
 }
 
 // `samples` counts each track's, up to the gap and then past it.
@@ -125,7 +127,6 @@ void SoundLayout::FindRounds() {
       end = EndOf(chunk);
       round_unit_ = std::gcd(round_unit_, chunk.samples);
     }
-    largest_gap_ = std::max(largest_gap_, pattern.gap.size);
   }
   round_order_ = std::move(order);
 }
@@ -162,6 +163,14 @@ bool SoundLayout::Fits(const GapPattern& pattern, const Gap& gap) const {
          gap.size - BodyOf(pattern) <= most_padding_;
 }
 
+bool SoundLayout::IsRepeatOf(const GapPattern& pattern, std::span<const double> leads) const {
+  for (size_t i = 0; i < leads.size(); ++i) {
+    if (std::abs(leads[i] - pattern.leads[i]) * tracks_[i].sample_rate > kRoundingSamples)
+      return false;
+  }
+  return !leads.empty();
+}
+
 const GapPattern& SoundLayout::Nearest(const Gap& gap, std::span<const double> leads) const {
   return *std::ranges::min_element(patterns_, {}, [&](const GapPattern& pattern) {
     return std::pair(!Fits(pattern, gap), Distance(pattern.leads, leads));
@@ -187,8 +196,12 @@ std::optional<std::vector<SoundChunk>> SoundLayout::SplitFirst(const Gap& gap) c
   return Placed(first_.chunks, gap.end() - first_.gap.size, gap);
 }
 
-std::optional<std::vector<SoundChunk>> SoundLayout::Split(const Gap& gap,
-                                                          const GapPattern& pattern) const {
+std::optional<std::vector<SoundChunk>> SoundLayout::Split(const Gap& gap, const GapPattern& pattern,
+                                                          std::span<const double> leads) const {
+  if (packet_order_) return SplitIntoPackets(gap, leads);
+  // Where no rule explains such gaps, two of one size may hold the tracks in different orders.
+  const bool is_irregular = tracks_.size() > 1 && most_padding_ == 0 && round_order_.empty();
+  if (is_irregular && !IsRepeatOf(pattern, leads)) return std::nullopt;
   if (gap.ending == Gap::kEndOfFile) return SplitCut(gap, pattern);
   if (Fits(pattern, gap))
     return Placed(pattern.chunks, counts_from_end_ ? gap.end() - pattern.gap.size : gap.offset,
@@ -206,10 +219,10 @@ std::optional<std::vector<SoundChunk>> SoundLayout::SplitIntoRounds(const Gap& g
   if (instant_bytes == 0 || gap.size % instant_bytes != 0) return std::nullopt;
   const auto samples = static_cast<int64_t>(gap.size / instant_bytes);
   const bool is_one_round =
-      round_unit_ < kLeastRoundUnit || samples <= round_unit_ + kRoundingSamples;
+      round_unit_ < kLeastPacketSamples || samples <= round_unit_ + kRoundingSamples;
   // A frame whose header is lost must not pass for sound. Only the last gap may hold any amount.
   const bool is_usual = gap.size <= 2 * largest_gap_ &&
-                        (round_unit_ < kLeastRoundUnit || samples % round_unit_ == 0 ||
+                        (round_unit_ < kLeastPacketSamples || samples % round_unit_ == 0 ||
                          std::abs(samples - round_unit_) <= kRoundingSamples);
   if (!is_usual && gap.ending != Gap::kEndOfData) return std::nullopt;
 
@@ -221,6 +234,17 @@ std::optional<std::vector<SoundChunk>> SoundLayout::SplitIntoRounds(const Gap& g
                         std::min(each, samples - done)});
   }
   return chunks;
+}
+
+// After damage the order of the packets is unknown, and a wrong one would mix the tracks.
+std::optional<std::vector<SoundChunk>> SoundLayout::SplitIntoPackets(
+    const Gap& gap, std::span<const double> leads) const {
+  const bool is_cut = gap.ending == Gap::kEndOfFile;
+  if (leads.empty() || (!is_cut && gap.size > 2 * largest_gap_)) return std::nullopt;
+  const std::vector<SoundChunk> chunks =
+      packet_order_->Fill(std::min(gap.size, 2 * largest_gap_), {leads.begin(), leads.end()});
+  if (!is_cut && EndOf(chunks.back()) != gap.size) return std::nullopt;
+  return Placed(chunks, gap.offset, gap);
 }
 
 // The size of a gap that is cut off tells nothing, so it is taken to start as its pattern does.

@@ -12,42 +12,16 @@
 // otherwise from its end.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "movie/reader.hpp"
-#include "movie/salvage/frame_scanner.hpp"
+#include "movie/salvage/packet_order.hpp"
 
 namespace kiln::movie {
 
-struct SoundChunk {
-  uint32_t track;
-  uint64_t offset;
-  int64_t samples;
-};
-
-struct GapPattern {
-  Gap gap;
-  // In the order of the file, with offsets from the gap's start.
-  std::vector<SoundChunk> chunks;
-  // For each track, the seconds by which its earlier sound outlasts the earlier frames.
-  std::vector<double> leads;
-};
-
 class SoundLayout {
  public:
-  struct Track {
-    PcmCoding coding;
-    uint32_t sample_rate;
-    uint64_t sample_bytes;
-    // By how many seconds it starts after the first frame.
-    double delay;
-  };
-
   // All the clip's sound is PCM.
   explicit SoundLayout(Reader& good);
 
-  [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
+  [[nodiscard]] const std::vector<StoredTrack>& tracks() const { return tracks_; }
   // Of tracks that have this many samples before a gap.
   [[nodiscard]] std::vector<double> LeadsAt(const Gap& gap, std::span<const int64_t> samples) const;
   // How many samples a track has before a gap, if it leads as it did in a pattern.
@@ -57,9 +31,11 @@ class SoundLayout {
   // such as 1602, 1601, 1602, 1601, 1602. Where none fits, the nearest of all.
   [[nodiscard]] const GapPattern& Nearest(const Gap& gap, std::span<const double> leads) const;
   // The chunks of a gap after the first frame, with their offsets in the file. `pattern` is the
-  // nearest. Nothing if the gap is not as the recorder would have left it.
+  // nearest, and `leads` is empty if they are not certain. Nothing if the gap is not as the
+  // recorder would have left it.
   [[nodiscard]] std::optional<std::vector<SoundChunk>> Split(const Gap& gap,
-                                                             const GapPattern& pattern) const;
+                                                             const GapPattern& pattern,
+                                                             std::span<const double> leads) const;
   // The same for the gap that ends with the first frame.
   [[nodiscard]] std::optional<std::vector<SoundChunk>> SplitFirst(const Gap& gap) const;
   [[nodiscard]] const GapPattern& first_pattern() const { return first_; }
@@ -73,13 +49,16 @@ class SoundLayout {
 
   [[nodiscard]] uint64_t EndOf(const SoundChunk& chunk) const;
   [[nodiscard]] uint64_t BodyOf(const GapPattern& pattern) const;
+  [[nodiscard]] bool IsRepeatOf(const GapPattern& pattern, std::span<const double> leads) const;
   [[nodiscard]] bool Fits(const GapPattern& pattern, const Gap& gap) const;
   [[nodiscard]] std::vector<SoundChunk> Placed(std::vector<SoundChunk> chunks, uint64_t origin,
                                                const Gap& gap) const;
   [[nodiscard]] std::optional<std::vector<SoundChunk>> SplitIntoRounds(const Gap& gap) const;
+  [[nodiscard]] std::optional<std::vector<SoundChunk>> SplitIntoPackets(
+      const Gap& gap, std::span<const double> leads) const;
   [[nodiscard]] std::vector<SoundChunk> SplitCut(const Gap& gap, const GapPattern& pattern) const;
 
-  std::vector<Track> tracks_;
+  std::vector<StoredTrack> tracks_;
   double frame_seconds_;
   GapPattern first_;
   std::vector<GapPattern> patterns_;  // Only those with sound.
@@ -96,6 +75,8 @@ class SoundLayout {
   // What divides the samples of every chunk.
   int64_t round_unit_ = 0;
   uint64_t largest_gap_ = 0;
+  // For gaps without padding that are not rounds.
+  std::optional<PacketOrder> packet_order_;
 };
 
 }  // namespace kiln::movie
