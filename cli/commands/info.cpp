@@ -9,6 +9,7 @@
 #include "ffmpeg/pictures.hpp"
 #include "ffmpeg/speakers.hpp"
 #include "framekiln/prores.h"
+#include "input/presentation_text.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -55,19 +56,15 @@ Json ClipFacts(const Clip& clip) {
 }
 
 void AddPresentation(const Presentation& shown, Json& facts) {
-  constexpr const char* kAlphaModes[] = {"straight", "premultiplied", "premultiplied with white"};
-  const auto pixels = [](const kiln_fraction& length) {
-    return 1.0 * length.numerator / std::max(length.denominator, 1U);
-  };
   // Anticlockwise, as FFmpeg shows it.
   if (shown.is_turned()) facts["rotation"] = (540 - static_cast<int>(shown.rotation)) % 360 - 180;
   if (shown.is_mirrored) facts["mirrored"] = true;
-  if (shown.alpha_mode != KILN_ALPHA_STRAIGHT) facts["alpha_mode"] = kAlphaModes[shown.alpha_mode];
+  if (shown.alpha_mode != KILN_ALPHA_STRAIGHT) facts["alpha_mode"] = NameOf(shown.alpha_mode);
   if (const kiln_aperture& clean = shown.clean_aperture; clean.width.numerator != 0) {
-    facts["clean_aperture"] = {{"width", pixels(clean.width)},
-                               {"height", pixels(clean.height)},
-                               {"x", pixels(clean.x)},
-                               {"y", pixels(clean.y)}};
+    facts["clean_aperture"] = {{"width", PixelsOf(clean.width)},
+                               {"height", PixelsOf(clean.height)},
+                               {"x", PixelsOf(clean.x)},
+                               {"y", PixelsOf(clean.y)}};
   }
   if (shown.gamma != 0) facts["gamma"] = shown.gamma;
   if (!shown.log_curve.empty()) facts["log_curve"] = shown.log_curve;

@@ -6,6 +6,7 @@
 #include "ffmpeg/speakers.hpp"
 #include "framekiln/prores.h"
 #include "input/copied_stream.hpp"
+#include "input/presentation_text.hpp"
 #include "support/messages.hpp"
 
 namespace kiln::cli {
@@ -44,10 +45,6 @@ Facts FactsOf(const kiln_stream_info& stream) {
 }
 
 void AddPresentation(const Presentation& shown, Facts& facts) {
-  constexpr const char* kAlphaModes[] = {"straight", "premultiplied", "premultiplied with white"};
-  const auto pixels = [](const kiln_fraction& length) {
-    return 1.0 * length.numerator / std::max(length.denominator, 1U);
-  };
   const kiln_aperture& clean = shown.clean_aperture;
   const kiln_hdr_levels& hdr = shown.hdr;
   const std::string_view icc(reinterpret_cast<const char*>(shown.icc_profile.data()),
@@ -55,12 +52,12 @@ void AddPresentation(const Presentation& shown, Facts& facts) {
   facts.insert(
       facts.end(),
       {{"rotation", fmt::format("{}{}", shown.rotation, shown.is_mirrored ? " and mirrored" : "")},
-       {"alpha mode", kAlphaModes[shown.alpha_mode]},
+       {"alpha mode", NameOf(shown.alpha_mode)},
        {"clean aperture",
         clean.width.numerator == 0
             ? "none"
-            : fmt::format("{:g}x{:g}{:+g}{:+g}", pixels(clean.width), pixels(clean.height),
-                          pixels(clean.x), pixels(clean.y))},
+            : fmt::format("{:g}x{:g}{:+g}{:+g}", PixelsOf(clean.width), PixelsOf(clean.height),
+                          PixelsOf(clean.x), PixelsOf(clean.y))},
        {"gamma", shown.gamma != 0 ? fmt::format("{:g}", shown.gamma) : "none"},
        {"log curve", !shown.log_curve.empty() ? shown.log_curve : "none"},
        {"ICC profile",
