@@ -153,6 +153,9 @@ void FrameCopier::NoteLosses() const {
     lost.emplace_back("label of premultiplied alpha");
   if (!lost.empty() && format_ != "null")
     Note("{} does not keep the input's {}", options_.output.path, fmt::join(lost, ", "));
+  const std::optional<std::string> retimed = input_->reader()->retimed_clip();
+  if (retimed && options_.input.timecode.empty() && IsMovieFormat(format_))
+    Note("the timecode follows from the first clip, so {} does not keep its own", *retimed);
 }
 
 std::string FrameCopier::Summary() const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "input/timeline.hpp"
 #include "input/tracks.hpp"
@@ -30,6 +31,8 @@ class CodedReader {
   CodedFrame Frame() { return WritableFrame(); }
   virtual std::span<uint8_t> WritableFrame() = 0;
 
+  // Of a join: the first clip so far that does not start at the timecode that it had, or nothing.
+  [[nodiscard]] virtual std::optional<std::string> retimed_clip() const { return std::nullopt; }
   // What has been saved so far of a file that was opened to be repaired.
   [[nodiscard]] virtual kiln_salvage salvage() const { return {}; }
 };

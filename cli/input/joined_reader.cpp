@@ -37,6 +37,7 @@ class JoinedReader final : public CodedReader, Tracks {
   [[nodiscard]] const kiln_stream_info& container() const override { return stream_; }
   [[nodiscard]] size_t frame_size() const override { return part_->reader()->frame_size(); }
   std::span<uint8_t> WritableFrame() override { return part_->reader()->WritableFrame(); }
+  [[nodiscard]] std::optional<std::string> retimed_clip() const override { return retimed_clip_; }
   [[nodiscard]] bool is_live() const override { return false; }
 
   [[nodiscard]] std::optional<double> ShareRead() const override {
@@ -164,10 +165,8 @@ class JoinedReader final : public CodedReader, Tracks {
     const std::string own = Timecodes(part_->clip(), part_->timeline(), 0).At(part_->time().start);
     if (index_ == 0) {
       timecodes_.emplace(part_->clip(), part_->timeline(), 0);
-    } else if (!own.empty() && own != timecodes_->At(end_) && reading_.reports_damage &&
-               !std::exchange(has_noted_timecode_, true)) {
-      Note("the join's timecode follows from the first clip's, so {} no longer starts at {}",
-           part_->clip().name, own);
+    } else if (!retimed_clip_ && !own.empty() && own != timecodes_->At(end_)) {
+      retimed_clip_ = part_->clip().name;
     }
   }
 
@@ -190,7 +189,7 @@ class JoinedReader final : public CodedReader, Tracks {
   kiln_stream_info stream_{};
   std::vector<JoinedSound*> joined_sound_;  // The sound tracks own them.
   std::optional<Timecodes> timecodes_;
-  bool has_noted_timecode_ = false;
+  std::optional<std::string> retimed_clip_;
   std::optional<size_t> last_damaged_;
 
   size_t index_ = 0;

@@ -105,7 +105,7 @@ TEST_F(Copying, ARangeAndNewSoundApplyToTheWholeJoin) {
   MakeClip("a.mov");
   MakeClip("b.mov");
   EXPECT_THAT(Must("framekiln copy a.mov b.mov --start 40 --end 01:00:02:10 -o out.mov"),
-              HasSubstr("b.mov no longer starts at 01:00:00:00"));
+              HasSubstr("b.mov does not keep its own"));
   EXPECT_TRUE(FramesOf("out.mov") == Joined({FramesIn("a.mov", 40, 50), FramesIn("b.mov", 0, 10)}));
   EXPECT_TRUE(SoundOf("out.mov") ==
               Joined({SamplesIn("a.mov", 76800, 96000), SamplesIn("b.mov", 0, 19200)}));
