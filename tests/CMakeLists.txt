@@ -118,9 +118,31 @@ add_test(NAME ExportedSymbols COMMAND sh -c
 
 if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   find_package(nlohmann_json REQUIRED)
-  file(GLOB sources CONFIGURE_DEPENDS tool/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "(gstreamer|package)_test")
-  kiln_add_tests(kiln_tool_tests ${sources})
+  kiln_add_tests(kiln_tool_tests
+    tool/batch_test.cpp
+    tool/changes_test.cpp
+    tool/checking_test.cpp
+    tool/copy_test.cpp
+    tool/files_test.cpp
+    tool/filter_test.cpp
+    tool/footage_test.cpp
+    tool/images_test.cpp
+    tool/labels_test.cpp
+    tool/limits_test.cpp
+    tool/live_test.cpp
+    tool/odd_input_test.cpp
+    tool/prores_decode_test.cpp
+    tool/prores_encode_test.cpp
+    tool/pyrowave_test.cpp
+    tool/quicktime_test.cpp
+    tool/range_test.cpp
+    tool/raw_input_test.cpp
+    tool/repair_test.cpp
+    tool/scaling_test.cpp
+    tool/shell.cpp
+    tool/sound_and_time_test.cpp
+    tool/streaming_test.cpp
+  )
   target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
   add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench
     decode_file encode_file play_movie record_movie udp_stream vulkan_client)

@@ -47,21 +47,31 @@ expect_same_bytes() {
   echo "Its encoders gave this machine's bytes in all $(wc -l <"$build/fingerprint.txt") frames"
 }
 
-check_aarch64() {
+check_aarch64_bytes() {
   prepare_cross_build g++-aarch64-linux-gnu qemu-user
-  build_apart aarch64
-  run_ctest aarch64 -E Vulkan
+  build_apart aarch64 kiln_fingerprint
   expect_same_bytes qemu-aarch64 -L /usr/aarch64-linux-gnu "$root/build/aarch64/kiln_fingerprint"
 }
 
-check_windows() {
+check_aarch64() {
+  check_aarch64_bytes
+  build_apart aarch64
+  run_ctest aarch64 -E Vulkan
+}
+
+check_windows_bytes() {
   prepare_cross_build g++-mingw-w64-x86-64-posix wine wine64 xauth xvfb
   export WINEDEBUG=-all WINEPREFIX=$root/build/wine WINEDLLOVERRIDES='mscoree,mshtml='
   wineboot --init
+  build_apart windows kiln_fingerprint
+  expect_same_bytes wine "$root/build/windows/kiln_fingerprint.exe"
+}
+
+check_windows() {
+  check_windows_bytes
   build_apart windows
   # Wine has Vulkan only with a display, and starts too slowly for a process a test.
   xvfb-run --auto-servernum wine "$root/build/windows/kiln_library_tests.exe" --gtest_brief=1
-  expect_same_bytes wine "$root/build/windows/kiln_fingerprint.exe"
 }
 
 # `./dev test` uses Debian's FFmpeg. This builds the tool against conda-forge's, in each version that

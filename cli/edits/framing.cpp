@@ -1,5 +1,7 @@
 #include "edits/framing.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ffmpeg/pictures.hpp"
@@ -75,6 +77,12 @@ PictureSize SizeAsked(PictureSize part, double shape, const EditOptions& options
           height != 0 ? height : NearestEven(width / shape)};
 }
 
+bool IsHalfOrQuarter(PictureSize size, PictureSize whole) {
+  return std::ranges::any_of(std::array{2U, 4U}, [&](uint32_t divisor) {
+    return PictureSize{divisor * size.width, divisor * size.height} == whole;
+  });
+}
+
 // The pixels change their shape so that the picture keeps its own.
 AVRational ScaledAspect(AVRational aspect, PictureSize from, PictureSize to) {
   AVRational stretch{};
@@ -136,7 +144,8 @@ std::optional<Framing> Frame(const Clip& clip, const EditOptions& options,
 
   const bool splits_pair = clip.shape.field_order != KILN_PROGRESSIVE && size.height % 2 != 0;
   const bool is_reduced =
-      is_whole && options.divisor != 1 && rules.may_reduce && !(splits_pair && rules.stores_fields);
+      is_whole && rules.may_reduce && !(splits_pair && rules.stores_fields) &&
+      (options.divisor != 1 || (!makes_squares && IsHalfOrQuarter(size, SizeOf(part))));
   if (splits_pair && !is_reduced) {
     if (options.divisor == 1)
       throw FileError(clip.name,

@@ -97,11 +97,24 @@ void SoundTrack::Fetch() {
   }
 }
 
+// PCM that is already as the track gives it needs neither decoding nor converting.
+bool SoundTrack::PassThrough(const CutPacket& cut) {
+  if (decoder_->codec_id != PcmCodecOf(info_.format) || time_base_.den != info_.sample_rate ||
+      InUsualOrder(stated_speakers_) != stated_speakers_)
+    return false;
+  const std::span bytes(cut.packet->data, cut.packet->size);
+  pieces_.push_back(
+      {cut.start - origin_, cut.skip, cut.keep, nullptr, {bytes.begin(), bytes.end()}});
+  end_ = pieces_.back().end();
+  return true;
+}
+
 // False if there is nothing to decode.
 bool SoundTrack::DecodeNext() {
   if (supply_) Fetch();
   std::optional<CutPacket> cut = decoder_ && source_ ? source_->Next() : std::nullopt;
   if (!decoder_ || (source_ ? !cut : packets_.empty() && !has_ended_)) return false;
+  if (cut && PassThrough(*cut)) return true;
   if (cut) Add(*cut->packet);
   if (cut && packets_.empty()) return true;
   int result =
@@ -184,7 +197,7 @@ void SoundTrack::DropUntil(int64_t position) {
 const SoundInfo& SoundTrack::StartAt(int64_t position) {
   DropUntil(position);
   DecodeUntil(position + 1);
-  if (!pieces_.empty()) {
+  if (!pieces_.empty() && pieces_.front().frame) {
     const AVFrame& frame = *pieces_.front().frame;
     info_.speakers = SpeakersIn(frame);
     const int rate = std::max(frame.sample_rate, 1);

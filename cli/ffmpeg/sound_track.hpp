@@ -101,6 +101,7 @@ class SoundTrack {
   // Whether its packets come by Add.
   [[nodiscard]] bool is_fed() const { return !source_ && !supply_; }
   void Fetch();
+  bool PassThrough(const CutPacket& cut);
   bool DecodeNext();
   void DecodeUntil(int64_t position);
   void DropTaken();
