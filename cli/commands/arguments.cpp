@@ -44,12 +44,8 @@ void AddCodedOutput(CLI::App& app, Options& options) {
 
 void AddCopyOptions(CLI::App& copy, Options& options) {
   copy.footer(kCopyExamples);
-  copy.add_option("inputs", options.inputs,
-                  "ProRes or PyroWave; one file or - for a pipe, or several files to join")
-      ->type_name("FILE")
-      ->required();
-  AddAmount(copy, "--max-pixels", options.input.max_pixels,
-            "Refuse larger pictures. Default: 8192 x 8192");
+  AddInputs(copy, options,
+            "ProRes or PyroWave; one file or - for a pipe, or several files to join");
   AddRange(copy, options.input);
   AddCodedOutput(copy, options);
 }

@@ -1,7 +1,5 @@
 #include "input/opening.hpp"
 
-#include <filesystem>
-
 #include "input/coded_input.hpp"
 #include "input/container_reader.hpp"
 #include "input/foreign_input.hpp"
@@ -68,7 +66,7 @@ std::unique_ptr<VideoInput> OpenByContents(const InputOptions& options, Contexts
   if (!options.later_paths.empty())
     return OpenCodedInput(ReadJoined(options, contexts), options, contexts.cpu());
   const std::string& path = options.path;
-  if (IsNumberedPattern(path) && !std::filesystem::exists(path))
+  if (NamesNumberedImages(path))
     return OpenForeignInput(std::make_unique<Demuxer>(path, options.max_pixels), options,
                             contexts.cpu());
   auto file = std::make_unique<InputFile>(path);

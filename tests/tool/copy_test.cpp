@@ -120,6 +120,12 @@ TEST_F(Copying, ARangeAndNewSoundApplyToTheWholeJoin) {
   EXPECT_EQ(Probe("silent.mov", "stream=index", "a"), "");
 }
 
+TEST_F(Copying, ANameInBracketsIsOneFile) {
+  MakeClip("a.mov");
+  Must("cp a.mov '[Day 1,2]'");
+  EXPECT_THAT(Sh("framekiln copy '[Day 1,2]' a.mov -o out.mov"), Exits(0, "copied 100 frames"));
+}
+
 TEST_F(Copying, ClipsThatDifferAreRefusedWithTheDifferenceNamed) {
   MakeClip("a.mov", "25", 0.2);
   const std::pair<const char*, const char*> cases[] = {
