@@ -93,6 +93,9 @@ uint FieldAt(int x, int field, int y) {
   return CodeAt(kIsRgb ? field : arguments.plane + field, x, y) << arguments.sample_shift;
 }
 
+// For floats. Unlike a division, this rounds alike on every GPU, and gives 1 for the highest code.
+vec4 LevelsOf(uvec4 codes) { return vec4(codes) * (1.0 / 65535.0); }
+
 #ifdef WITH_VIEWS
 
 #include "store_texel.glsl"
@@ -109,7 +112,7 @@ void Store(int x, int y, uvec4 codes) {
   const float max_code = float(MaxCode(min(kFieldBits, 16)));
   if (kFieldBits == 10) codes.a *= 0x155u;
   if (kIsFloat) {
-    StoreInView(0, ivec2(x, y), vec4(codes) / max_code);
+    StoreInView(0, ivec2(x, y), LevelsOf(codes));
   } else {
     StoreTexel(kIsRgb ? 0 : arguments.plane, ivec2(x, y), codes, max_code);
   }
@@ -134,7 +137,7 @@ uvec4 FieldsAt(int word, int y) {
 void Store(int word, int y, uvec4 codes) {
   uint fields = 0u;
   UNROLLED_FOR(i, kFieldsPerWord) fields |= codes[i] << (i * kFieldBits);
-  const vec2 levels = vec2(codes.xy) / 65535.0;
+  const vec2 levels = LevelsOf(codes).xy;
   if (kIsFloat) fields = kFieldBits == 32 ? floatBitsToUint(levels.x) : packHalf2x16(levels);
   picture[arguments.offset + y * arguments.units + word] = fields;
 }
