@@ -73,9 +73,18 @@ add_library(kiln_objects OBJECT
   pyrowave/ladder.cpp
   pyrowave/output_plan.cpp
   pyrowave/packets/assembler.cpp
+  pyrowave/packets/block_comparer.cpp
   pyrowave/packets/concealer.cpp
+  pyrowave/packets/frame_window.cpp
+  pyrowave/packets/framing.cpp
+  pyrowave/packets/galois.cpp
+  pyrowave/packets/omissions.cpp
+  pyrowave/packets/packer.cpp
+  pyrowave/packets/packet_check.cpp
   pyrowave/packets/packetiser.cpp
+  pyrowave/packets/parity.cpp
   pyrowave/packets/partial_frame.cpp
+  pyrowave/packets/recovery.cpp
   pyrowave/syntax/frame_index.cpp
   pyrowave/syntax/headers.cpp
   pyrowave/syntax/layout.cpp

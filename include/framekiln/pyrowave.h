@@ -51,21 +51,59 @@ typedef struct kiln_packet {
   size_t size;
 } kiln_packet;
 
+typedef enum kiln_packet_kind KILN_INT {
+  KILN_PACKET_DETAIL = 0,
+  /* It holds the header or blocks of the coarsest level. Without those there is no picture. */
+  KILN_PACKET_CRITICAL = 1,
+  /* It can stand in for a lost critical packet, and a receiver may leave it out. */
+  KILN_PACKET_PARITY = 2
+} kiln_packet_kind;
+
 typedef struct kiln_packets {
   uint32_t struct_size;
   uint32_t count;
-  /* The first this many hold the header and the coarsest level. Without them there is no picture.
-   */
+  /* How many are critical. They come first, unless parity spreads them through the frame. */
   uint32_t critical_count;
-  /* Packets over the size, each of one block. The encoder's max_block_size prevents them. */
+  /* Packets over the size, because of one block. The encoder's max_block_size prevents them. */
   uint32_t oversized_count;
-  /* They and their bytes live until the packetiser's next call. */
+  /* In the order to send them. They and their bytes live until the packetiser's next call. */
   const kiln_packet* packets;
+  /* One for each packet. They live as long. */
+  const kiln_packet_kind* kinds;
 } kiln_packets;
+
+typedef enum kiln_framing KILN_INT {
+  /* Each packet is a header and blocks, as upstream's are. */
+  KILN_FRAMING_PLAIN = 0,
+  /* Moonlight's records. The packets lie back to back, and each but the last is padded to fill its
+   * payload. The packet size is the payload's, a multiple of 4; the first packet leaves 8 bytes of
+   * it for Moonlight's own header. The encoder's max_block_size should be 8 less. */
+  KILN_FRAMING_MOONLIGHT = 1,
+  /* For older Moonlight clients: one packet, which is a count and then each plain packet behind its
+   * size. */
+  KILN_FRAMING_LENGTH_PREFIXED = 2
+} kiln_framing;
+
+/* A parity packet is this much longer than the longest packet that it protects. So with parity,
+ * make the encoder's max_block_size this much less than the packet size. */
+#define KILN_PARITY_OVERHEAD 32
+
+typedef struct kiln_packetiser_options {
+  uint32_t struct_size;
+  kiln_framing framing;
+  /* Parity packets to add, as a share of the frame's other packets, from 0 to 1. 0.02 is usual. It
+   * needs plain framing. */
+  double parity;
+} kiln_packetiser_options;
 
 KILN_API kiln_status kiln_packetiser_create(kiln_context* context, const kiln_stream_info* stream,
                                             size_t packet_size, kiln_packetiser** packetiser);
 KILN_API void kiln_packetiser_destroy(kiln_packetiser* packetiser);
+/* Holds from the next frame on. NULL restores the defaults. */
+KILN_API kiln_status kiln_packetiser_configure(kiln_packetiser* packetiser,
+                                               const kiln_packetiser_options* options);
+/* Blocks of the coarsest level that the frame leaves out are sent as empty ones, so that a receiver
+ * can tell that none was lost. */
 KILN_API kiln_status kiln_packetise(kiln_packetiser* packetiser, const void* frame, size_t size,
                                     kiln_packets* packets);
 
@@ -75,6 +113,10 @@ typedef struct kiln_assembler_options {
   uint32_t struct_size;
   /* Nonzero fills what a frame lost with the last frame's detail, where the picture is still. */
   uint32_t conceal;
+  /* Nonzero follows a host to another size or subsampling, within the context's limits, once the
+   * headers of two frames agree on it. Compare each kiln_reception's with the decoder's. With 0,
+   * such headers are refused. */
+  uint32_t follow_size;
 } kiln_assembler_options;
 
 typedef enum kiln_readiness KILN_INT {
@@ -98,6 +140,12 @@ typedef struct kiln_reception {
   uint32_t blocks_concealed;
   const uint8_t* data;
   size_t size;
+  /* The stream that the assembler now takes, and so the frame's. Both calls always set these. */
+  uint32_t width;
+  uint32_t height;
+  kiln_chroma chroma;
+  /* Critical packets of the frame that parity brought back. */
+  uint32_t packets_recovered;
 } kiln_reception;
 
 /* options may be NULL. */
@@ -105,9 +153,12 @@ KILN_API kiln_status kiln_assembler_create(kiln_context* context, const kiln_str
                                            const kiln_assembler_options* options,
                                            kiln_assembler** assembler);
 KILN_API void kiln_assembler_destroy(kiln_assembler* assembler);
+/* Forgets every frame and its number, so that whichever comes next is shown. The size stays. */
+KILN_API kiln_status kiln_assembler_reset(kiln_assembler* assembler);
 
-/* Takes packets in any order, for the last three frames. Duplicates and late packets are ignored,
- * and a packet that fails changes nothing.
+/* Takes packets in any order and any kiln_framing, for the last three frames. Duplicates and late
+ * packets are ignored, and a packet that fails changes nothing. Two frames in a row that look late
+ * are taken for a host that has restarted, and the second is shown.
  *
  * frame_number is the transport's, which grows and may wrap round at 2^32. Pass NULL if it has
  * none: a whole frame is then always shown, even one so late that the frames after it came first.

@@ -16,6 +16,11 @@ class Packetiser {
     handle_.reset(handle);
   }
 
+  void Configure(kiln_packetiser_options options) {
+    options = Sized(options);
+    Check(kiln_packetiser_configure(handle_.get(), &options));
+  }
+
   [[nodiscard]] kiln_packets Split(std::span<const uint8_t> frame) {
     auto packets = Sized<kiln_packets>();
     Check(kiln_packetise(handle_.get(), frame.data(), frame.size(), &packets));
@@ -36,6 +41,8 @@ class Assembler {
     Check(kiln_assembler_create(context.get(), &stream, &options, &handle));
     handle_.reset(handle);
   }
+
+  void Reset() { Check(kiln_assembler_reset(handle_.get())); }
 
   void Push(std::span<const uint8_t> packet, std::optional<uint32_t> frame_number = std::nullopt) {
     Check(kiln_assembler_push(handle_.get(), packet.data(), packet.size(),

@@ -30,11 +30,18 @@ kiln_status kiln_packetiser_create(kiln_context* context, const kiln_stream_info
                                    size_t packet_size, kiln_packetiser** packetiser) {
   return Guard([&] {
     Require(packetiser, "packetiser") = nullptr;
-    *packetiser = new kiln_packetiser(PyrowaveStream(context, stream), packet_size);
+    const kiln_stream_info info = PyrowaveStream(context, stream);
+    *packetiser = new kiln_packetiser(info, context->resources->cpu().simd(), packet_size);
   });
 }
 
 void kiln_packetiser_destroy(kiln_packetiser* packetiser) { delete packetiser; }
+
+kiln_status kiln_packetiser_configure(kiln_packetiser* packetiser,
+                                      const kiln_packetiser_options* options) {
+  return Guard(
+      [&] { Require(packetiser, "packetiser").Configure(kiln::ReadOptions(options, "options")); });
+}
 
 kiln_status kiln_packetise(kiln_packetiser* packetiser, const void* frame, size_t size,
                            kiln_packets* packets) {
@@ -50,12 +57,23 @@ kiln_status kiln_assembler_create(kiln_context* context, const kiln_stream_info*
   return Guard([&] {
     Require(assembler, "assembler") = nullptr;
     const kiln_stream_info info = PyrowaveStream(context, stream);
-    *assembler = new kiln_assembler(info, context->resources->cpu().simd(),
-                                    kiln::ReadOptions(options, "options").conceal != 0);
+    const kiln_assembler_options chosen = kiln::ReadOptions(options, "options");
+    kiln_assembler::StreamCheck check_new_stream;
+    if (chosen.follow_size != 0) {
+      check_new_stream = [resources = context->resources](const kiln_stream_info& next) {
+        resources->CheckStream(next);
+      };
+    }
+    *assembler = new kiln_assembler(info, context->resources->cpu().simd(), chosen.conceal != 0,
+                                    std::move(check_new_stream));
   });
 }
 
 void kiln_assembler_destroy(kiln_assembler* assembler) { delete assembler; }
+
+kiln_status kiln_assembler_reset(kiln_assembler* assembler) {
+  return Guard([&] { Require(assembler, "assembler").Reset(); });
+}
 
 kiln_status kiln_assembler_push(kiln_assembler* assembler, const void* packet, size_t size,
                                 const uint32_t* frame_number) {

@@ -62,12 +62,14 @@ TEST(Abi, StructsKeepTheirSizesAndOffsets) {
                 AT(backend, 48), AT(profile, 52), AT(chroma, 56), AT(alpha_depth, 60),
                 AT(color, 64));
   EXPECT_LAYOUT(kiln_packet, 16, AT(data, 0), AT(size, 8));
-  EXPECT_LAYOUT(kiln_packets, 24, AT(count, 4), AT(critical_count, 8), AT(oversized_count, 12),
-                AT(packets, 16));
-  EXPECT_LAYOUT(kiln_assembler_options, 8, AT(conceal, 4));
-  EXPECT_LAYOUT(kiln_reception, 48, AT(readiness, 4), AT(frame_number, 8),
+  EXPECT_LAYOUT(kiln_packets, 32, AT(count, 4), AT(critical_count, 8), AT(oversized_count, 12),
+                AT(packets, 16), AT(kinds, 24));
+  EXPECT_LAYOUT(kiln_packetiser_options, 16, AT(framing, 4), AT(parity, 8));
+  EXPECT_LAYOUT(kiln_assembler_options, 12, AT(conceal, 4), AT(follow_size, 8));
+  EXPECT_LAYOUT(kiln_reception, 64, AT(readiness, 4), AT(frame_number, 8),
                 AT(has_critical_packets, 12), AT(blocks_received, 16), AT(blocks_sent, 20),
-                AT(blocks_concealed, 24), AT(data, 32), AT(size, 40));
+                AT(blocks_concealed, 24), AT(data, 32), AT(size, 40), AT(width, 48), AT(height, 52),
+                AT(chroma, 56), AT(packets_recovered, 60));
   EXPECT_LAYOUT(kiln_vulkan_requirements, 144, AT(api_version, 4), AT(queue_family, 8),
                 AT(extension_count, 12), AT(extensions, 16));
   EXPECT_LAYOUT(kiln_vulkan_device, 104, AT(queue_family, 4), AT(get_instance_proc_addr, 8),

@@ -1,5 +1,6 @@
 #include "framekiln/pyrowave.hpp"
 #include "fuzz/choices.hpp"
+#include "fuzz/packetiser_options.hpp"
 #include "fuzz/targets.hpp"
 #include "model/require.hpp"
 
@@ -98,9 +99,11 @@ void FuzzVerifier(Input input) {
 void FuzzAssembler(Input input) {
   auto [data, choices] = Split(input);
   const Context& context = choices.AnyContext();
-  const kiln_stream_info stream{.codec = KILN_CODEC_PYROWAVE, .width = 160, .height = 96};
-  Assembler assembler(context, stream, {.conceal = choices.Below(2)});
-  Packetiser packetiser(context, stream, KILN_MIN_PACKET_SIZE + choices.Below(256));
+  kiln_stream_info stream{.codec = KILN_CODEC_PYROWAVE, .width = 160, .height = 96};
+  Assembler assembler(context, stream,
+                      {.conceal = choices.Below(2), .follow_size = choices.Below(2)});
+  Packetiser packetiser(context, stream, KILN_MIN_PACKET_SIZE + 4 * choices.Below(64));
+  packetiser.Configure(PacketiserOptionsAt(choices.Below(4)));
   const bool has_numbers = choices.Flag();
   const double min_share = choices.Below(5) / 4.0;
   uint32_t number = choices.Among<uint32_t>({0, UINT32_MAX - 2});
@@ -113,10 +116,14 @@ void FuzzAssembler(Input input) {
     StatusOf([&] { assembler.Push(packet, has_numbers ? std::optional(number) : std::nullopt); });
     StatusOf([&] { std::ignore = packetiser.Split(packet); });
     std::ignore = assembler.Report(min_share);
+    if (action == 2) assembler.Reset();
     if ((action & 1) == 0) continue;
 
     const kiln_reception frame = assembler.Take(min_share);
     if (frame.readiness == KILN_NOT_READY) continue;
+    stream.width = frame.width;
+    stream.height = frame.height;
+    stream.chroma = frame.chroma;
     const kiln_status status = Decode(choices, stream, {frame.data, frame.size});
     Require(status == KILN_OK || status == KILN_ERROR_DAMAGED,
             "an assembled frame gives no picture");

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "framekiln/pyrowave.hpp"
+#include "fuzz/packetiser_options.hpp"
 #include "fuzz/targets.hpp"
 #include "support/coding.hpp"
 
@@ -37,7 +38,8 @@ Buffer PacketsSeed(uint32_t seed) {
   const Context context({.threads = 1});
   const Image image = MakeImage(KILN_FORMAT_YUV420P, 160, 96, Content::kScene, seed);
   Encoder encoder(context, PyrowaveStreamOf(image));
-  Packetiser packetiser(context, PyrowaveStreamOf(image), 64 + random() % 300);
+  Packetiser packetiser(context, PyrowaveStreamOf(image), 64 + 4 * (random() % 75));
+  packetiser.Configure(PacketiserOptionsAt(seed));
   Buffer input;
   for (int frame = 0; frame < 3; ++frame) {
     const kiln_packets sent = packetiser.Split(Encode(encoder, image, 500 + random() % 1500));

@@ -1,13 +1,10 @@
-#include <cmath>
+#include <iterator>
 
 #include "pyrowave/link.hpp"
 #include "support/backends.hpp"
 
 namespace kiln::test {
 namespace {
-
-using model::WaveletBand;
-using model::WaveletFrame;
 
 const kiln_stream_info kStream = PyrowaveStream(640, 352);
 
@@ -25,81 +22,92 @@ Image PictureAt(uint32_t time) {
   return image;
 }
 
-bool IsStill(const std::vector<WaveletBand>& now, const std::vector<WaveletBand>& before,
-             const WaveletBand& band, int column, int row) {
-  const int side = 2 << band.level;
-  for (int i = 4 * band.component; i < 4 * band.component + 4; ++i) {
-    for (int y = side * row - 1; y <= side * (row + 1); ++y) {
-      for (int x = side * column - 1; x <= side * (column + 1); ++x) {
-        if (std::abs(now[i].coefficients.Nearest(x, y) - before[i].coefficients.Nearest(x, y)) >
-            0.03)
-          return false;
-      }
-    }
+// Whole at first, and then without every `step`th packet of detail.
+void PushWithLoss(Assembler& assembler, const SentFrame& sent, uint32_t time, size_t step) {
+  for (size_t i = 0; i < sent.packets.size(); ++i) {
+    if (time == 0 || i < sent.critical_count || (i + time) % step != 0)
+      assembler.Push(sent.packets[i], time);
   }
-  return true;
 }
 
-// The rule, on coefficients.
-std::vector<WaveletBand> Concealed(const WaveletFrame& partial,
-                                   const std::vector<WaveletBand>& before) {
-  std::vector<WaveletBand> bands = partial.Dequantise();
-  int index = 0;
-  for (size_t b = 0; b < bands.size(); ++b) {
-    model::Plane& plane = bands[b].coefficients;
-    const int columns = (plane.width + 31) / 32;
-    for (int block = 0; block < columns * ((plane.height + 31) / 32); ++block, ++index) {
-      if (std::ranges::count(partial.blocks, index, &model::Block32::index) != 0 ||
-          !IsStill(bands, before, bands[b], block % columns, block / columns)) {
-        continue;
-      }
-      for (int i = 0; i < 32 * 32; ++i) {
-        const int x = block % columns * 32 + i % 32;
-        const int y = block / columns * 32 + i / 32;
-        if (x < plane.width && y < plane.height) plane(x, y) = before[b].coefficients(x, y);
-      }
-    }
-  }
-  return bands;
+std::vector<Buffer> ContentsOf(const Buffer& frame) {
+  std::vector<Buffer> blocks = UnitsOf(frame);
+  std::erase_if(blocks, IsHeader);
+  for (Buffer& block : blocks) block[3] &= 0x0F;  // The sequence number.
+  std::ranges::sort(blocks);
+  return blocks;
 }
 
-WaveletFrame WithOnly(WaveletFrame frame, const Buffer& arrived) {
-  const std::vector<Buffer> units = UnitsOf(arrived);
-  std::erase_if(frame.blocks, [&](const model::Block32& block) {
-    return !std::ranges::binary_search(units, frame.WriteBlock(block));
-  });
-  return frame;
+// For each frame after the first, the decibels that concealment adds. It also checks that each
+// lent block came with the frame before.
+template <class MakePicture>
+std::vector<double> Gains(const Context& context, MakePicture picture_at) {
+  Encoder encoder(Context(), kStream);
+  Assembler concealing(context, kStream, {.conceal = 1});
+  Assembler plain(context, kStream);
+  std::vector<Buffer> last_blocks;
+  std::vector<double> gains;
+  for (uint32_t time = 0; time < 4; ++time) {
+    const Image source = picture_at(time);
+    const SentFrame sent(kStream, Encode(encoder, source, 60'000), 1200);
+    PushWithLoss(concealing, sent, time, 5);
+    PushWithLoss(plain, sent, time, 5);
+    const Buffer arrived = BytesOf(plain.Take(0));
+    const kiln_reception taken = concealing.Take(0);
+
+    std::vector<Buffer> lent;
+    std::ranges::set_difference(ContentsOf(BytesOf(taken)), ContentsOf(arrived),
+                                std::back_inserter(lent));
+    EXPECT_EQ(lent.size(), taken.blocks_concealed);
+    EXPECT_TRUE(std::ranges::includes(last_blocks, lent));
+    last_blocks = ContentsOf(arrived);
+    const auto psnr = [&](const Buffer& frame) {
+      return Psnr(Decode(context, kStream, frame).Get(0), source.Get(0), 8);
+    };
+    if (time > 0) gains.push_back(psnr(BytesOf(taken)) - psnr(arrived));
+  }
+  return gains;
 }
 
 using Concealment = BackendTest;
 KILN_TEST_ON(MainBackends(), Concealment);
 
-TEST_P(Concealment, KeepsTheLastDetailOnlyWhereThePictureIsStill) {
-  Encoder encoder(Context(), kStream);
-  Assembler concealing(context_, kStream, {.conceal = 1});
-  Assembler plain(context_, kStream);
-  std::vector<WaveletBand> shown;
-  for (uint32_t time = 0; time < 4; ++time) {
-    const Image source = PictureAt(time);
-    const SentFrame sent(kStream, Encode(encoder, source, 60'000), 1200);
-    const bool is_whole = time == 0 || time == 3;
-    for (size_t i = 0; i < sent.packets.size(); ++i) {
-      if (!is_whole && i >= sent.critical_count && i % 3 != time) continue;
-      concealing.Push(sent.packets[i]);
-      plain.Push(sent.packets[i]);
-    }
-    const Buffer arrived = BytesOf(plain.Take(0));
-    const kiln_reception taken = concealing.Take(0);
-    const WaveletFrame frame = WithOnly(WaveletFrame::Parse(sent.bytes), arrived);
-    shown = is_whole ? frame.Dequantise() : Concealed(frame, shown);
+TEST_P(Concealment, KeepsTheLastDetailWhereThePictureIsStill) {
+  EXPECT_THAT(Gains(context_, PictureAt), testing::Each(testing::Gt(0.5)));
+}
 
-    const Image decoded = Decode(context_, kStream, BytesOf(taken));
-    EXPECT_TRUE(Matches(decoded, model::Synthesise(frame.shape, shown, 8), 0.502));
-    EXPECT_EQ(taken.blocks_concealed == 0, is_whole);
-    if (!is_whole) {
-      EXPECT_GT(Psnr(decoded.Get(0), source.Get(0), 8),
-                Psnr(Decode(context_, kStream, arrived).Get(0), source.Get(0), 8) + 0.5);
-    }
+TEST(Concealing, DoesNoHarmToAPan) {
+  const model::Plane scene = MakeImage(KILN_FORMAT_YUV420P, 640, 352).Get(0);
+  for (const int speed : {1, 3}) {
+    const auto picture_at = [&](uint32_t time) {
+      Image image = MakeImage(KILN_FORMAT_YUV420P, 640, 352);
+      const int shift = speed * static_cast<int>(time);
+      image.Set(
+          0, model::MakePlane(640, 352, [&](int x, int y) { return scene.Nearest(x + shift, y); }));
+      return image;
+    };
+    EXPECT_THAT(Gains(Context(), picture_at), testing::Each(testing::Ge(0))) << speed;
+  }
+}
+
+TEST(Concealing, LeavesNothingOfWhatWasErased) {
+  const Context context({.threads = 1});
+  Encoder encoder(context, kStream);
+  Assembler concealing(context, kStream, {.conceal = 1});
+  const model::Plane detail = MakeImage(KILN_FORMAT_YUV420P, 640, 352).Get(0);
+  for (uint32_t time = 0; time < 4; ++time) {
+    // The left half is a flat panel, with faint strokes in the first two frames.
+    Image source = MakeImage(KILN_FORMAT_YUV420P, 640, 352);
+    source.Set(0, model::MakePlane(640, 352, [&](int x, int y) {
+                 const bool is_stroke = time < 2 && x > 40 && x < 120 && x % 5 == 0 && y % 30 < 12;
+                 return x >= 400 ? detail(x, y) : is_stroke ? 112.0 : 100.0;
+               }));
+    PushWithLoss(concealing, SentFrame(kStream, Encode(encoder, source, 40'000), 1200), time, 9);
+    const kiln_reception taken = concealing.Take(0);
+    if (time < 3) continue;
+    EXPECT_EQ(taken.readiness, KILN_READY_IN_PART);
+    const model::Plane shown = Decode(context, kStream, BytesOf(taken)).Get(0);
+    for (int x = 30; x < 130; ++x) EXPECT_NEAR(shown(x, 95), 100, 1) << x;
   }
 }
 

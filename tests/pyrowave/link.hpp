@@ -11,18 +11,22 @@
 namespace kiln::test {
 
 struct SentFrame {
-  SentFrame(const kiln_stream_info& stream, Buffer frame, size_t packet_size)
+  SentFrame(const kiln_stream_info& stream, Buffer frame, size_t packet_size,
+            kiln_packetiser_options options = {})
       : bytes(std::move(frame)) {
     Packetiser packetiser(Context({.threads = 1}), stream, packet_size);
+    packetiser.Configure(options);
     const kiln_packets split = packetiser.Split(bytes);
     for (const kiln_packet& packet : std::span(split.packets, split.count))
       packets.emplace_back(packet.data, packet.data + packet.size);
+    kinds.assign(split.kinds, split.kinds + split.count);
     critical_count = split.critical_count;
     oversized_count = split.oversized_count;
   }
 
   Buffer bytes;
   std::vector<Buffer> packets;
+  std::vector<kiln_packet_kind> kinds;
   size_t critical_count;
   size_t oversized_count;
 };

@@ -20,7 +20,20 @@ void ExpectWellPacked(const kiln_stream_info& stream, const Buffer& frame, doubl
     EXPECT_TRUE(sent.packets[i].size() <= 1200 || UnitsOf(sent.packets[i]).size() == 1);
     all.insert(all.end(), sent.packets[i].begin(), sent.packets[i].end());
   }
-  EXPECT_EQ(UnitsOf(all), UnitsOf(frame));
+  // The coarsest level is filled out with empty blocks, and the header counts them.
+  WaveletFrame filled = WaveletFrame::Parse(frame, false);
+  std::vector<Buffer> expected = UnitsOf(frame);
+  std::erase_if(expected, IsHeader);
+  for (int index = 0; index < coarsest; ++index) {
+    if (std::ranges::count(filled.blocks, index, &model::Block32::index) != 0) continue;
+    model::Block32& empty = filled.blocks.emplace_back(model::Block32{index});
+    empty.parts[0] = model::Block8{};
+    expected.push_back(filled.WriteBlock(empty));
+  }
+  expected.push_back(filled.Write());
+  expected.back().resize(8);
+  std::ranges::sort(expected);
+  EXPECT_EQ(UnitsOf(all), expected);
   EXPECT_TRUE(IsHeader(sent.packets[0]));
   EXPECT_GT(static_cast<double>(frame.size()) / static_cast<double>(1200 * sent.packets.size()),
             1 - most_unused);

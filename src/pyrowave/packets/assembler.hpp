@@ -1,62 +1,44 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <limits>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "pyrowave/packets/concealer.hpp"
-#include "pyrowave/packets/partial_frame.hpp"
+#include "pyrowave/packets/frame_window.hpp"
+#include "pyrowave/packets/newcomer.hpp"
 
 namespace kiln::pyrowave {
 
-// Sorts packets into the last few frames.
-//
-// Without the transport's numbers, three bits cannot tell an old frame from a new one after losses
-// or a restart. So packets that look old are also gathered as a challenger, which takes the lead if
-// they make a whole frame that is not a repeat.
+// The receiving end of a stream. It unwraps and validates packets, and passes them to a window of
+// frames, which it replaces when the host changes size.
 class Assembler {
  public:
-  Assembler(const kiln_stream_info& stream, const Simd& simd, bool conceals);
-  Assembler(const Assembler&) = delete;
-  Assembler& operator=(const Assembler&) = delete;
+  // Fails for a stream that must not be followed.
+  using StreamCheck = std::function<void(const kiln_stream_info&)>;
 
+  // Without `check_new_stream`, no other size is followed.
+  Assembler(const kiln_stream_info& stream, const Simd& simd, bool conceals,
+            StreamCheck check_new_stream);
+
+  void Reset();
   // A packet that fails changes nothing.
   void Push(Bytes packet, std::optional<uint32_t> frame_number);
   [[nodiscard]] kiln_reception Report(double min_share) const;
   kiln_reception Take(double min_share);
 
  private:
-  // Numbers that never wrap round. Later frames have greater ones.
-  using Time = int64_t;
-  static constexpr Time kNever = std::numeric_limits<Time>::min();
+  void PushOfOtherSize(Bytes packet, const FrameHeader& header,
+                       std::optional<uint32_t> frame_number);
 
-  struct Slot {
-    PartialFrame frame;
-    Time time = kNever;
-    kiln_readiness taken = KILN_NOT_READY;
-
-    [[nodiscard]] kiln_reception Reception(double min_share) const;
-  };
-
-  [[nodiscard]] uint32_t Validate(Bytes packet) const;
-  [[nodiscard]] const Slot& Newest() const {
-    return *std::ranges::max_element(slots_, {}, &Slot::time);
-  }
-  Slot* Find(Time time);
-  Slot* Open(Time time, uint32_t sequence);
-  void PushNumbered(Bytes packet, uint32_t sequence, uint32_t frame_number);
-  void PushBySequence(Bytes packet, uint32_t sequence);
-  void Challenge(Bytes packet, uint32_t sequence, bool is_news);
-
-  Layout layout_;
-  std::vector<Slot> slots_;
-  Time last_taken_ = kNever;
-  PartialFrame challenger_;
-  bool is_challenged_ = false;
-  bool challenger_is_news_ = false;
-  std::optional<Concealer> concealer_;
+  Simd simd_;
+  bool conceals_;
+  StreamCheck check_new_stream_;
+  std::unique_ptr<FrameWindow> window_;
+  std::vector<uint8_t> unframed_;
+  std::optional<Layout> other_layout_;
+  Newcomer resized_host_;
 };
 
 }  // namespace kiln::pyrowave

@@ -1,39 +1,46 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "pyrowave/cpu/band_reader.hpp"
+#include "pyrowave/packets/block_comparer.hpp"
+#include "pyrowave/packets/partial_frame.hpp"
 
 namespace kiln::pyrowave {
 
-// Lends a frame that lost packets the last frame's blocks, where the coarsest level shows that the
-// picture is still. It works on coded blocks, so every back end shows the same picture.
+// Chooses blocks of the frame before to stand in for those that a frame lacks.
+//
+// An old block is better than none only if it differs from the lost one by less than the lost one
+// differs from zero. That cannot be measured for the lost block, but it can for two witnesses that
+// came in both frames. An ancestor is the same place and orientation at a coarser level, and shows
+// motion. A sibling is the same place and level in another orientation, and shows noise and small
+// changes that coarser levels miss. A block is lent if a near witness is still and none has
+// changed.
+//
+// A frame lends only blocks that came with it, so nothing stale lasts more than one frame. All of
+// this works on coded blocks, so every back end shows the same picture.
 class Concealer {
  public:
   Concealer(const Simd& simd, const Layout& layout);
 
-  struct Result {
-    Bytes frame;  // Lives until the next call.
-    uint32_t lent_blocks;
-  };
-  // Takes each frame that is shown, whole or not, as a valid frame.
-  Result Show(Bytes frame, bool is_whole);
+  // The result lives until the next call, or until `before` changes.
+  std::span<const Bytes> ChooseBlocks(const PartialFrame& now, const PartialFrame& before);
 
  private:
-  uint32_t LendBlocks(std::vector<uint8_t>& frame);
-  void FindMotion();
-  [[nodiscard]] bool IsStill(const Band& band, int block) const;
+  enum class Verdict : uint8_t { kUnknown, kStill, kChanged };
+  struct Frames {
+    const PartialFrame& now;
+    const PartialFrame& before;
+  };
+
+  bool IsStill(Frames frames, const Band& band, int block);
+  Verdict AskAncestor(Frames frames, const Band& band, int block, int levels);
+  Verdict Ask(Frames frames, int index, BlockComparer::Area area, float tolerance);
 
   const Layout& layout_;
-  std::vector<uint8_t> shown_;
-  std::vector<uint8_t> next_;
-  // Each of these two is for the new frame and then for the last one.
-  std::array<FrameIndex, 2> indices_;
-  std::vector<std::array<BandReader, 2>> coarsest_readers_;
-  // By component, and by position in the coarsest level: whether any of its bands changed there.
-  std::array<std::vector<uint8_t>, kColorComponents> has_moved_;
+  BlockComparer comparer_;
+  std::vector<Bytes> chosen_;
 };
 
 }  // namespace kiln::pyrowave

@@ -99,6 +99,13 @@ void FrameIndex::CheckBlocks() {
   std::ranges::copy(frame_.subspan(tail_offset_), tail_.begin());
 }
 
+void FrameIndex::ListOnly(int index, Bytes block) {
+  frame_ = block;
+  tail_offset_ = block.size();
+  offsets_[index] = 0;
+  sign_offsets_[index] = static_cast<uint16_t>(SignOffsetOf(block));
+}
+
 void FrameIndex::NoteShortSigns(uint32_t block) {
   NoteDamage("block ", block, " ends before the last of its signs");
 }

@@ -36,6 +36,9 @@ class FrameIndex {
   void Locate(uint8_t* copy = nullptr);
   // Leaves out blocks that are bad in themselves. A GPU minds their ends by itself.
   void CheckBlocks();
+  // Instead of Build, for reading a few blocks: lists one that has been validated and that kPadding
+  // bytes follow. No other block may be read until it is listed in turn.
+  void ListOnly(int index, Bytes block);
 
   [[nodiscard]] const FrameHeader& header() const { return header_; }
   [[nodiscard]] Bytes frame() const { return frame_; }

@@ -63,9 +63,13 @@ uint32_t SignOffsetOf(Bytes rest) {
   return kHeaderBytes + CodedBytes(block + kHeaderBytes, BlockHeader::Read(block).ballot);
 }
 
+bool HasShape(const FrameHeader& header, const Layout& layout) {
+  return std::cmp_equal(header.width, layout.width()) &&
+         std::cmp_equal(header.height, layout.height()) && header.chroma == layout.chroma();
+}
+
 void CheckShape(const FrameHeader& header, const Layout& layout) {
-  if (std::cmp_not_equal(header.width, layout.width()) ||
-      std::cmp_not_equal(header.height, layout.height()) || header.chroma != layout.chroma()) {
+  if (!HasShape(header, layout)) {
     Fail(KILN_ERROR_CORRUPT, "the frame is ", header.width, "x", header.height, " ",
          ChromaName(header.chroma), ", but the stream is ", layout.width(), "x", layout.height(),
          " ", ChromaName(layout.chroma()));

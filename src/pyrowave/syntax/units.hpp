@@ -41,6 +41,7 @@ inline uint32_t SequenceOf(Bytes unit) { return SequenceOf(LoadLittle<uint32_t>(
 // the block's end, which makes it bad.
 uint32_t SignOffsetOf(Bytes rest);
 
+bool HasShape(const FrameHeader& header, const Layout& layout);
 // Fails if a frame's header is not of this stream.
 void CheckShape(const FrameHeader& header, const Layout& layout);
 
