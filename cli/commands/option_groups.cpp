@@ -90,6 +90,14 @@ void AddLink(CLI::App& app, std::optional<LinkOptions>& chosen) {
   CLI::Option* loss = AddNumber(app, "--loss", link->loss, 0.0, 1.0, kShare,
                                 "Show PyroWave through a link that loses this share of packets")
                           ->type_name("SHARE");
+  AddNumber<uint32_t>(app, "--burst", link->burst, 1, 10000, "a whole number from 1 to 10000",
+                      "How many packets are lost in a row. Default: 1")
+      ->type_name("PACKETS")
+      ->needs(loss);
+  app.add_flag_callback(
+         "--parity", [link] { link->parity = kUsualParity; },
+         "Add 2% of parity packets, which protect the critical ones")
+      ->needs(loss);
   AddPacketSize(app, link->packet_size, "The link's, in bytes. Default: 1200")->needs(loss);
   AddNumber<uint64_t>(app, "--seed", link->seed, 0, UINT64_MAX, "a whole number",
                       "Chooses which packets are lost")
