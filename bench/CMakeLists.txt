@@ -6,6 +6,9 @@ add_executable(framekiln-bench gpu.cpp images.cpp in_flight.cpp main.cpp program
 target_include_directories(framekiln-bench SYSTEM PRIVATE ${KILN_VULKAN_INCLUDE_DIR} ${KILN_UPSTREAM_INCLUDE_DIR})
 target_link_libraries(framekiln-bench PRIVATE framekiln CLI11::CLI11 fmt::fmt-header-only ${CMAKE_DL_LIBS})
 
+add_executable(framekiln-packets-bench packets.cpp source.cpp)
+target_link_libraries(framekiln-packets-bench PRIVATE framekiln fmt::fmt-header-only)
+
 if(KILN_BUILD_TOOL)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(RIVAL REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil libswscale)
