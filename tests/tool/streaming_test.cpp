@@ -69,6 +69,19 @@ TEST_F(LossyLink, ASeedRepeatsARunAndConcealmentHelpsOnBothDevices) {
   EXPECT_THAT(Sh("framekiln compare cpu.y4m gpu.y4m --min-psnr 80"), Exits(0));
 }
 
+TEST_F(LossyLink, ParitySavesFramesFromSingleLossesAndBursts) {
+  for (const std::string burst : {"1", "3"}) {
+    const std::string lossy =
+        "framekiln decode a.pwv1 --force -o out.y4m --loss 0.05 --min-share 0.5 --packet-size 200 "
+        "--burst " +
+        burst;
+    EXPECT_LT(CountsIn(Must(lossy + " --parity"))[2], CountsIn(Must(lossy))[2]) << burst;
+  }
+  EXPECT_THAT(CountsIn(Must("framekiln decode a.pwv1 -o none.y4m --loss 1 --burst 10 --parity")),
+              ElementsAre(0, 0, 40));
+  EXPECT_THAT(Sh("framekiln decode a.pwv1 -o zero.y4m --loss 0.1 --burst 0"), Exits(2, "--burst"));
+}
+
 TEST_F(LossyLink, IsOnlyForPyrowave) {
   EXPECT_THAT(Sh("framekiln decode in.y4m -o out.y4m --loss 0.1"), Exits(2, "only PyroWave"));
   EXPECT_THAT(Sh("framekiln decode a.pwv1 -o out.y4m --conceal"), Exits(2, "--loss"));
@@ -104,10 +117,23 @@ TEST_F(Examples, RecordAndPlayAProresMovie) {
   EXPECT_THAT(Sh("$TOOLS/examples/record_movie a.mov"), Exits(1, "File exists"));
 }
 
-TEST_F(Examples, StreamOverLoopback) {
-  EXPECT_THAT(Must("$TOOLS/examples/udp_stream 0"), HasSubstr("60 whole"));
-  EXPECT_THAT(CountsIn(Must("$TOOLS/examples/udp_stream 3")),
-              ElementsAre(Gt(5), Gt(20), testing::Lt(5)));
+TEST_F(Examples, StreamOverLoopbackThroughRestartsResizesAndLoss) {
+  // Each run of the host is a restart. The next waits until the client has shown its last frame.
+  const std::string shown = Must(R"(
+    $TOOLS/examples/udp_client 127.0.0.1 0 > shown & client=$!
+    trap 'kill $client' EXIT
+    await() { timeout 60 sh -c "until grep -qs '$1' shown; do sleep 0.05; done"; }
+    await listening && port=$(grep -o '[0-9]*$' shown) &&
+    host() { $TOOLS/examples/udp_host 127.0.0.1 $port "$@"; } &&
+    host 320 180 12 && await 'frame 11: 320x180' &&
+    host 320 180 14 && await 'frame 13: 320x180' &&
+    host 480 270 10 5 && await 'frame [789]: 480x270' &&
+    trap - EXIT && kill $client && wait $client && cat shown)");
+  const size_t restart = shown.find("frame 11: 320x180, whole");
+  ASSERT_NE(restart, std::string::npos) << shown;
+  EXPECT_THAT(shown.substr(restart), HasSubstr("frame 1: 320x180, whole"));
+  EXPECT_THAT(shown, HasSubstr("frame 2: 480x270"));
+  EXPECT_THAT(shown, HasSubstr("480x270, partial"));
 }
 
 }  // namespace
