@@ -75,6 +75,7 @@ kiln_add_tests(kiln_library_tests
   pyrowave/decoder_test.cpp
   pyrowave/encoder_test.cpp
   pyrowave/packetiser_test.cpp
+  pyrowave/transport_test.cpp
   pyrowave/verifier_test.cpp
   vulkan/shaders_test.cpp
 )
@@ -123,7 +124,7 @@ if(KILN_BUILD_TOOL AND KILN_BUILD_BENCH)
   kiln_add_tests(kiln_tool_tests ${sources})
   target_link_libraries(kiln_tool_tests PRIVATE framekiln nlohmann_json::nlohmann_json)
   add_dependencies(kiln_tool_tests framekiln_tool framekiln-bench
-    decode_file encode_file play_movie record_movie udp_stream vulkan_client)
+    decode_file encode_file play_movie record_movie udp_client udp_host vulkan_client)
 endif()
 if(TARGET kiln_tool_tests AND KILN_BUILD_GSTREAMER AND KILN_INSTALL)
   target_sources(kiln_tool_tests PRIVATE tool/gstreamer_test.cpp tool/package_test.cpp)
