@@ -10,6 +10,9 @@ namespace {
 // How much a still sibling may change, as a share of its energy. Lending breaks even when the lost
 // block's share is 1, and this leaves a margin for the witness being unlike the block.
 constexpr float kTolerance = 0.25F;
+// Smaller blocks add little, and come and go with the encoder's rate control, so most that a frame
+// lacks were never sent. Judging them would take much of the time.
+constexpr size_t kLeastBytesToLend = 48;
 
 // Leaves out the sequence number, which is in the first word.
 bool HaveSameContent(Bytes a, Bytes b) {
@@ -35,7 +38,10 @@ std::span<const Bytes> Concealer::ChooseBlocks(const PartialFrame& now,
       const int index = band.first_block + block;
       // One test of both, since either alone is as often true as not.
       const bool is_wanting = before.Has(index) > now.Has(index);
-      if (is_wanting && IsStill({now, before}, band, block)) chosen_.push_back(before.Block(index));
+      if (!is_wanting) continue;
+      const Bytes old = before.Block(index);
+      if (old.size() >= kLeastBytesToLend && IsStill({now, before}, band, block))
+        chosen_.push_back(old);
     }
   }
   return chosen_;
