@@ -1,6 +1,7 @@
 #include "picture/scale_taps.hpp"
 
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -107,9 +108,7 @@ void Taps::Store(int result, std::span<const double> window) {
   int rounded = 0;
   for (size_t i = 0; i < window.size(); ++i) {
     sum += window[i];
-    const int next =
-        static_cast<int>((sum + 1) * (1 << kPairBits) + 0.5) -
-        (1 << kPairBits);  // NOLINT(bugprone-incorrect-roundings): It is never negative.
+    const auto next = static_cast<int>(std::lround(sum * (1 << kPairBits)));
     const uint32_t weight = static_cast<uint16_t>(next - std::exchange(rounded, next));
     words[i / taps_per_word_] |= taps_per_word_ == 1 ? weight * 0x10001 : weight << i % 2 * 16;
   }
