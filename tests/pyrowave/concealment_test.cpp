@@ -76,6 +76,16 @@ TEST_P(Concealment, KeepsTheLastDetailWhereThePictureIsStill) {
   EXPECT_THAT(Gains(context_, PictureAt), testing::Each(testing::Gt(0.5)));
 }
 
+TEST(Concealing, MakesARepeatedFrameWholeFromItsCriticalPacketsAlone) {
+  const Context context({.threads = 1});
+  const SentFrame sent(kStream, Encode(context, kStream, PictureAt(0), 40'000), 1200);
+  Assembler concealing(context, kStream, {.conceal = 1});
+  for (const Buffer& packet : sent.packets) concealing.Push(packet, 0);
+  ASSERT_EQ(concealing.Take(1).readiness, KILN_READY_WHOLE);
+  for (size_t i = 0; i < sent.critical_count; ++i) concealing.Push(sent.packets[i], 1);
+  EXPECT_EQ(UnitsOf(BytesOf(concealing.Take(0))), UnitsOf(sent.bytes));
+}
+
 TEST(Concealing, DoesNoHarmToAPan) {
   const model::Plane scene = MakeImage(KILN_FORMAT_YUV420P, 640, 352).Get(0);
   for (const int speed : {1, 3}) {

@@ -32,6 +32,7 @@ std::span<const Bytes> Concealer::ChooseBlocks(const PartialFrame& now,
   chosen_.clear();
   // What a whole frame lacks was never sent, and is zero.
   if (now.is_whole()) return chosen_;
+  const bool is_repeat = IsRepeat({now, before});
   for (const Band& band : layout_.bands()) {
     if (band.level == kCoarsestLevel) continue;
     for (int block = 0; block < band.columns * band.rows; ++block) {
@@ -40,11 +41,23 @@ std::span<const Bytes> Concealer::ChooseBlocks(const PartialFrame& now,
       const bool is_wanting = before.Has(index) > now.Has(index);
       if (!is_wanting) continue;
       const Bytes old = before.Block(index);
-      if (old.size() >= kLeastBytesToLend && IsStill({now, before}, band, block))
+      if (is_repeat || (old.size() >= kLeastBytesToLend && IsStill({now, before}, band, block)))
         chosen_.push_back(old);
     }
   }
   return chosen_;
+}
+
+bool Concealer::IsRepeat(Frames frames) const {
+  const auto& [now, before] = frames;
+  if (now.blocks_sent() != before.blocks_sent()) return false;
+  for (int index = 0; index < layout_.block_count(); ++index) {
+    if (!now.Has(index)) continue;
+    if (before.Has(index) ? !HaveSameContent(now.Block(index), before.Block(index))
+                          : before.is_whole())
+      return false;
+  }
+  return true;
 }
 
 bool Concealer::IsStill(Frames frames, const Band& band, int block) {

@@ -16,7 +16,7 @@ namespace kiln::pyrowave {
 // came in both frames. An ancestor is the same place and orientation at a coarser level, and shows
 // motion. A sibling is the same place and level in another orientation, and shows noise and small
 // changes that coarser levels miss. A block is lent if a near witness is still and none has
-// changed.
+// changed. If nothing that came differs at all, the frame is a repeat, and all blocks are lent.
 //
 // A frame lends only blocks that came with it, so nothing stale lasts more than one frame. All of
 // this works on coded blocks, so every back end shows the same picture.
@@ -34,6 +34,7 @@ class Concealer {
     const PartialFrame& before;
   };
 
+  [[nodiscard]] bool IsRepeat(Frames frames) const;
   bool IsStill(Frames frames, const Band& band, int block);
   Verdict AskAncestor(Frames frames, const Band& band, int block, int levels);
   Verdict Ask(Frames frames, int index, BlockComparer::Area area, float tolerance);
