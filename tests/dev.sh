@@ -83,8 +83,9 @@ check_ffmpeg() {
   for version in ${KILN_FFMPEG:-9}; do
     local folder=$root/build/ffmpeg-$version
     [[ -x $folder/conda/bin/ffmpeg ]] || conda_create "$folder/conda" "ffmpeg=$version.*=gpl*"
+    # Its filters need a newer C++ runtime than the linker's, and bring their own.
     PKG_CONFIG_PATH=$folder/conda/lib/pkgconfig cmake -S "$root" --preset release -B "$folder" \
-      --log-level=WARNING >/dev/null
+      -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined --log-level=WARNING >/dev/null
     ninja -C "$folder" framekiln_tool >&2
     mkdir -p "$folder/bin"
     ln -sf ../framekiln ../conda/bin/{ffmpeg,ffprobe} "$folder/bin/"
