@@ -37,8 +37,10 @@ kiln_status Decode(Choices& choices, const kiln_stream_info& stream, Input frame
                    uint32_t reduction = 1) {
   return StatusOf([&] {
     Decoder decoder(choices.AnyContext(), stream);
+    // Grey needs no chroma, and so would not agree with other formats about its damage.
+    const kiln_pixel_format format = choices.AnyFormat();
     GuardedPicture picture =
-        choices.AnyPlacement({.format = choices.AnyFormat(),
+        choices.AnyPlacement({.format = Describe(format).is_gray != 0 ? KILN_FORMAT_NV12 : format,
                               .width = (stream.width + reduction - 1) / reduction,
                               .height = (stream.height + reduction - 1) / reduction});
     decoder.Decode(frame, picture);

@@ -136,6 +136,17 @@ TEST_P(CodedScaling, ProresEncodes) {
                           KILN_PROFILE_HQ);
 }
 
+TEST_P(CodedScaling, ProresClampsTheOvershootOfAHardMatte) {
+  Image picture = MakeImage(KILN_FORMAT_RGBA, 64, 16);
+  picture.Set(3, model::MakePlane(64, 16, [](int x, int) { return x < 30 ? 255 : 0; }));
+  picture.crop = {0, 0, 64, 16};
+  const kiln_stream_info stream = StreamFor(KILN_CODEC_PRORES, picture, 100, 16);
+  const Buffer frame = Encode(context_, stream, picture);
+  Verify(context_, stream, frame);
+  const model::Plane alpha = Decode(context_, stream, frame, KILN_FORMAT_RGBA).Get(3);
+  for (int x = 0; x < 45; ++x) EXPECT_GT(alpha(x, 8), 240) << x;
+}
+
 TEST_P(CodedScaling, PyrowaveEncodes) {
   ExpectEncodesAsTheModel(KILN_CODEC_PYROWAVE, Scene(KILN_FORMAT_P010, KILN_TOP_FIELD_FIRST), 1);
   ExpectEncodesAsTheModel(KILN_CODEC_PYROWAVE, Scene(KILN_FORMAT_RGBA16), 1);

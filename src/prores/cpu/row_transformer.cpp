@@ -78,7 +78,12 @@ uint8_t* RowTransformer::CodeAlpha(Range columns, int depth, uint8_t* to) {
   const SliceSamples samples = samples_.At(kAlpha, columns.begin, row_);
   const int width = kMacroblockSide * columns.size();
   std::array<uint16_t, kMaxCoefficients> values;
-  for (int y = 0; y < lines_; ++y) std::copy_n(samples.Row(y), width, &values[y * width]);
+  // The rows hold 16 bits, and scaled alpha may overshoot the highest code of 8.
+  const auto clamped = [opaque = static_cast<uint16_t>(MaxCode(depth))](uint16_t alpha) {
+    return std::min(alpha, opaque);
+  };
+  for (int y = 0; y < lines_; ++y)
+    std::transform(samples.Row(y), samples.Row(y) + width, &values[y * width], clamped);
   return WriteAlpha(std::span(values).first(width * lines_), depth, to);
 }
 
