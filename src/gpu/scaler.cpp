@@ -16,10 +16,6 @@ bool IsTooLarge(Size source, Size target) {
          int64_t{source.width} * source.height + int64_t{target.width} * target.height > kMaxPixels;
 }
 
-bool ShrinksOver(int ratio, Size crop, Size target) {
-  return crop.width > ratio * target.width || crop.height > ratio * target.height;
-}
-
 void CheckLimits(const Scaling& scaling) {
   const Size source = scaling.source().size;
   const Size target = scaling.target();

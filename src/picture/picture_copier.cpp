@@ -76,8 +76,7 @@ void PictureCopier::Convert(const PictureView& from, Conversion conversion, cons
   cpu_.ParallelFor(parts * fields, workers, [&](int task, int index) {
     Worker& worker = workers_[index];
     const PictureView target = fields == 1 ? to : to.Field(task % 2);
-    const Range pairs = Share(Subsampled(target.height, 1), task / fields, parts);
-    const Range rows = Range{2 * pairs.begin, 2 * pairs.end}.Within(target.height);
+    const Range rows = ShareOfRows(target.height, task / fields, parts);
     for (int group = 0; group < groups.count; ++group) {
       worker.writer.Write(fields == 1 ? worker.rows.Frame() : worker.rows.Field(task % 2), rest,
                           {rows, groups.groups[group]}, target);

@@ -24,6 +24,12 @@ struct Region {
   Range components;
 };
 
+// One of `parts` nearly equal runs of a picture's rows, each of which can be a Region's.
+constexpr Range ShareOfRows(int height, int part, int parts) {
+  const Range pairs = Share(Subsampled(height, 1), part, parts);
+  return Range{2 * pairs.begin, 2 * pairs.end}.Within(height);
+}
+
 // A picture's own rows, mapped by `levels`.
 class UnpackedRows final : public RowSource {
  public:

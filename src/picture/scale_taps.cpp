@@ -41,8 +41,7 @@ Words WordsFor(const Scaling& scaling) {
   const Size crop = SizeOf(scaling.source().crop);
   const int most = most_shrink * scaling.source().reduction;
   const bool suffices = scaling.conversion().to_depth <= 10 && !scaling.source().has_alpha &&
-                        crop.width <= most * scaling.target().width &&
-                        crop.height <= most * scaling.target().height;
+                        !ShrinksOver(most, crop, scaling.target());
   return suffices ? Words::kPairs : Words::kFloats;
 }
 

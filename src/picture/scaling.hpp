@@ -44,6 +44,10 @@ constexpr Size SizeOf(const kiln_rectangle& crop) {
   return {static_cast<int>(crop.width), static_cast<int>(crop.height)};
 }
 
+constexpr bool ShrinksOver(int ratio, Size crop, Size target) {
+  return crop.width > ratio * target.width || crop.height > ratio * target.height;
+}
+
 class Scaling {
  public:
   // `conversion` takes the source's samples to the target's, as if they were of one size.

@@ -102,11 +102,9 @@ class CpuDecoder final : public DecoderBackend {
     cpu_.ParallelFor(count * parts, parts, [&](int task, int index) {
       Worker& worker = workers_[index];
       const PictureView field = count == 1 ? picture : picture.Field(task % count);
-      const Range pairs = Share(Subsampled(field.height, 1), task / count, parts);
-      worker.writer.Write(
-          worker.scaled.Open(task % count, count), job.scaling->conversion(),
-          {Range{2 * pairs.begin, 2 * pairs.end}.Within(field.height), kAllComponents}, field,
-          job.output.reserved_codes);
+      worker.writer.Write(worker.scaled.Open(task % count, count), job.scaling->conversion(),
+                          {ShareOfRows(field.height, task / count, parts), kAllComponents}, field,
+                          job.output.reserved_codes);
     });
     std::ranges::fill(job.faults, nullptr);
     for (const Worker& worker : std::span(workers_).first(parts))
